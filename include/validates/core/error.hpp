@@ -1,0 +1,126 @@
+#pragma once
+
+#include <validates/core/message.hpp>
+#include <validates/core/param.hpp>
+#include <validates/core/path.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates {
+
+/// What a rule reports: a code, an English message with `%{name}` placeholders, and the parameters
+/// that are known at compile time. It is made at compile time, so errors need not copy its text.
+struct ErrorKind {
+  std::string_view code;
+  std::string_view message;
+  std::span<const Param> params;
+
+  consteval ErrorKind(std::string_view error_code, std::string_view english,
+                      std::span<const Param> constants = {})
+      : code{error_code}, message{english}, params{constants} {}
+};
+
+namespace detail {
+
+struct OwnedParam {
+  std::string name;
+  Scalar value;  // without its text
+  std::string text;
+};
+
+/// What the library's layers know of an error; users see it through `Error`.
+struct ErrorData {
+  ErrorKind kind{"", ""};
+  std::string_view model{};
+  bool reworded =
+      false;  // the declaration chose the message, so a locale's general one must not win
+  Path path{};
+  std::vector<OwnedParam> params{};
+  std::string own_code{};     // of an error that a user added
+  std::string own_message{};  // likewise; never interpolated
+
+  void add(const Param& param) {
+    params.push_back({std::string{param.name}, param.value, std::string{param.value.text}});
+    params.back().value.text = {};
+  }
+};
+
+struct Internals;
+
+}  // namespace detail
+
+/// One failed rule or precondition. It does not refer to the object that was checked.
+class Error {
+ public:
+  /// An error of the caller's own. The message is shown as it is.
+  Error(std::string_view path, std::string code, std::string message)
+      : data_{.path = detail::Path::parse(path),
+              .own_code = std::move(code),
+              .own_message = std::move(message)} {}
+
+  explicit Error(const ErrorKind& kind) : data_{.kind = kind} {}
+
+  /// `rooms[1].name`; empty for the whole object.
+  [[nodiscard]] std::string path() const { return data_.path.to_string(); }
+  [[nodiscard]] std::vector<PathStep> path_steps() const { return data_.path.steps(); }
+
+  [[nodiscard]] std::string_view code() const& {
+    return data_.own_code.empty() ? data_.kind.code : data_.own_code;
+  }
+  [[nodiscard]] std::string code() const&& { return std::string{code()}; }
+
+  /// Their text lives as long as this error.
+  [[nodiscard]] std::vector<Param> params() const& {
+    std::vector<Param> all(data_.kind.params.begin(), data_.kind.params.end());
+    for (const detail::OwnedParam& param : data_.params) {
+      all.push_back({param.name, param.value});
+      all.back().value.text = param.text;
+    }
+    return all;
+  }
+  void params() const&& = delete;
+
+  /// A parameter as text; empty if there is none of that name.
+  [[nodiscard]] std::string param(std::string_view name) const {
+    for (const Param& each : params()) {
+      if (each.name == name) return each.value.to_string();
+    }
+    return {};
+  }
+
+  /// "must not be blank"
+  [[nodiscard]] std::string message() const {
+    return data_.kind.message.empty() ? data_.own_message
+                                      : detail::interpolate(data_.kind.message, params());
+  }
+
+  /// "First name must not be blank"; on the whole object, the message alone.
+  [[nodiscard]] std::string full_message() const {
+    const std::string label = detail::label_of(path_steps(), detail::in_words);
+    return label.empty() ? message() : detail::capitalized(label).append(" ").append(message());
+  }
+
+  friend bool operator==(const Error& one, const Error& other) {
+    return one.code() == other.code() && one.path() == other.path() &&
+           one.message() == other.message();
+  }
+
+ private:
+  friend detail::Internals;
+  detail::ErrorData data_;
+};
+
+}  // namespace validates
+
+/// Formats as the full message.
+template <>
+struct fmt::formatter<validates::Error> {
+  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+  static auto format(const validates::Error& error, auto& context) {
+    return fmt::format_to(context.out(), "{}", error.full_message());
+  }
+};

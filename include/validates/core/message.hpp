@@ -1,0 +1,62 @@
+#pragma once
+
+#include <validates/core/param.hpp>
+#include <validates/core/path.hpp>
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace validates::detail {
+
+/// `first_name` as "first name" and `owner_id` as "owner", as Rails shows them.
+inline std::string in_words(std::string_view name) {
+  if (name.size() > 3 && name.ends_with("_id")) name.remove_suffix(3);
+  while (name.size() > 1 && name.ends_with('_')) name.remove_suffix(1);
+  while (name.size() > 1 && name.starts_with('_')) name.remove_prefix(1);
+  std::string words{name};
+  for (char& c : words) c = c == '_' ? ' ' : c;
+  return words;
+}
+
+inline std::string capitalized(std::string text) {
+  if (!text.empty() && text[0] >= 'a' && text[0] <= 'z')
+    text[0] = static_cast<char>(text[0] - 'a' + 'A');
+  return text;
+}
+
+/// "Rooms[1] name". `member_label` gives the words for a member's name.
+template <class MemberLabel>
+std::string label_of(std::span<const PathStep> path, const MemberLabel& member_label) {
+  std::string label;
+  for (const PathStep& step : path) {
+    if (step.kind == PathStep::Kind::item) {
+      label.append("[").append(step.text).append("]");
+    } else {
+      label.append(label.empty() ? "" : " ").append(member_label(step.text));
+    }
+  }
+  return label;
+}
+
+/// Replaces each `%{name}` that has a parameter, in one pass: what it puts in is never read again.
+inline std::string interpolate(std::string_view pattern, std::span<const Param> params) {
+  std::string text;
+  while (true) {
+    const std::size_t open = pattern.find("%{");
+    const std::size_t close = pattern.find('}', open);
+    if (close == std::string_view::npos) return text.append(pattern);
+    const std::string_view name = pattern.substr(open + 2, close - open - 2);
+    std::string shown{pattern.substr(open, close + 1 - open)};
+    for (const Param& param : params) {
+      if (param.name != name) continue;
+      const bool names_something =
+          param.value.kind == Scalar::Kind::member || param.value.kind == Scalar::Kind::input;
+      shown = names_something ? in_words(param.value.text) : param.value.to_string();
+    }
+    text.append(pattern.substr(0, open)).append(shown);
+    pattern.remove_prefix(close + 1);
+  }
+}
+
+}  // namespace validates::detail

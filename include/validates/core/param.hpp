@@ -1,0 +1,77 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <concepts>
+#include <cstdint>
+#include <iterator>
+#include <string>
+#include <string_view>
+
+namespace validates {
+
+/// One setting of a rule or one parameter of a message. It views its text and does not own it.
+struct Scalar {
+  enum class Kind : std::uint8_t {
+    boolean,           ///< `integer` is 0 or 1
+    integer,           ///< `integer`
+    unsigned_integer,  ///< `integer`, to be read as unsigned
+    real,              ///< `real`
+    text,              ///< `text`
+    enumerator,        ///< `integer`, named by `text`
+    date,              ///< `integer` days since 1970, spelled by `text`
+    member,            ///< the member of the model that `text` names
+    input,             ///< the run-time input that `text` names
+  };
+
+  Kind kind = Kind::text;
+  std::int64_t integer = 0;
+  double real = 0;
+  std::string_view text{};
+
+  constexpr Scalar() = default;
+  constexpr Scalar(Kind what, std::string_view spelling, std::int64_t number = 0)
+      : kind{what}, integer{number}, text{spelling} {}
+
+  template <std::same_as<bool> T>
+  constexpr Scalar(T value) : kind{Kind::boolean}, integer{value ? 1 : 0} {}
+
+  template <std::integral T>
+    requires(!std::same_as<T, bool>)
+  constexpr Scalar(T value) : kind{Kind::integer}, integer{static_cast<std::int64_t>(+value)} {
+    if (std::unsigned_integral<T> && integer < 0) kind = Kind::unsigned_integer;
+  }
+
+  template <std::floating_point T>
+  constexpr Scalar(T value) : kind{Kind::real}, real{static_cast<double>(value)} {}
+
+  template <std::convertible_to<std::string_view> T>
+  constexpr Scalar(const T& value) : text{value} {}
+
+  friend constexpr bool operator==(const Scalar&, const Scalar&) = default;
+
+  [[nodiscard]] std::string to_string() const {
+    std::string out;
+    const auto print = [&](const auto& value) {
+      fmt::format_to(std::back_inserter(out), "{}", value);
+    };
+    switch (kind) {
+      case Kind::boolean: print(integer != 0); break;
+      case Kind::integer: print(integer); break;
+      case Kind::unsigned_integer: print(static_cast<std::uint64_t>(integer)); break;
+      case Kind::real: print(real); break;
+      default: out = text;
+    }
+    return out;
+  }
+};
+
+/// A named value, which a message shows where it says `%{name}`.
+struct Param {
+  std::string_view name{};
+  Scalar value{};
+
+  friend constexpr bool operator==(const Param&, const Param&) = default;
+};
+
+}  // namespace validates

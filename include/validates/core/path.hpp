@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates {
+
+/// One step of an error's path: `rooms`, `[1]` or a map's `[key]`.
+struct PathStep {
+  enum class Kind : std::uint8_t { member, item };
+
+  Kind kind = Kind::member;
+  std::string text{};
+};
+
+namespace detail {
+
+/// Built from the inside out. The usual path, a single declared member, costs no allocation.
+class Path {
+ public:
+  /// Reads `rooms[1].name`. Any text is accepted, and `to_string` gives it back.
+  static Path parse(std::string_view text) {
+    Path path;
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::size_t dot = rest.find_last_of(rest.back() == ']' ? '[' : '.');
+      if (dot == std::string_view::npos) {
+        path.prepend({PathStep::Kind::member, std::string{rest}});
+        break;
+      }
+      const bool item = rest[dot] == '[';
+      path.prepend({item ? PathStep::Kind::item : PathStep::Kind::member,
+                    std::string{rest.substr(dot + 1, rest.size() - dot - (item ? 2 : 1))}});
+      rest = rest.substr(0, dot);
+    }
+    if (path.to_string() != text) path.outer_ = {{PathStep::Kind::member, std::string{text}}};
+    return path;
+  }
+
+  void prepend(PathStep step) { outer_.push_back(std::move(step)); }
+
+  /// `name` has static storage.
+  void prepend_declared(std::string_view name) {
+    if (innermost_.empty() && outer_.empty()) {
+      innermost_ = name;
+    } else {
+      prepend({PathStep::Kind::member, std::string{name}});
+    }
+  }
+
+  [[nodiscard]] std::vector<PathStep> steps() const {
+    std::vector<PathStep> all(outer_.rbegin(), outer_.rend());
+    if (!innermost_.empty()) all.push_back({PathStep::Kind::member, std::string{innermost_}});
+    return all;
+  }
+
+  [[nodiscard]] std::string to_string() const {
+    std::string text;
+    for (const PathStep& step : steps()) {
+      if (step.kind == PathStep::Kind::item) {
+        text.append("[").append(step.text).append("]");
+      } else {
+        text.append(text.empty() ? "" : ".").append(step.text);
+      }
+    }
+    return text;
+  }
+
+ private:
+  std::string_view innermost_;
+  std::vector<PathStep> outer_;  // innermost first
+};
+
+}  // namespace detail
+}  // namespace validates

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <validates/core/descent.hpp>
+#include <validates/core/kinds.hpp>
+#include <validates/core/param.hpp>
+#include <validates/core/path.hpp>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+// Where a rule is looking. A place is a few words on the stack, and becomes text only on an error.
+namespace validates::detail {
+
+/// A model that nests no other.
+struct LoneModel {
+  static constexpr bool descends = false;
+
+  [[nodiscard]] constexpr LoneModel model() const { return *this; }
+  void write(Path& /*path*/) const {}
+};
+
+/// A model among nested ones.
+struct LinkedModel {
+  static constexpr bool descends = true;
+  const Ancestor* link;
+
+  [[nodiscard]] constexpr LinkedModel model() const { return *this; }
+  void write(Path& path) const {
+    if (link->depth > 0) link->write_place(link->place, path);
+  }
+};
+
+/// A member's name with static storage.
+struct DeclaredName {
+  const std::string_view* name;
+};
+
+/// A map's key; one that cannot be shown goes by its position.
+template <class Key>
+struct MapKey {
+  const Key* key;
+  std::size_t position;
+};
+
+inline void write_step(DeclaredName step, Path& path) { path.prepend_declared(*step.name); }
+
+inline void write_step(std::string_view member, Path& path) {
+  path.prepend({PathStep::Kind::member, std::string{member}});
+}
+
+inline void write_step(std::size_t index, Path& path) {
+  path.prepend({PathStep::Kind::item, Scalar{index}.to_string()});
+}
+
+template <class Key>
+void write_step(const MapKey<Key>& step, Path& path) {
+  std::string text;
+  if constexpr (Text<Key>) {
+    text = as_text(*step.key);
+  } else if constexpr (fmt::is_formattable<Key>::value && !std::is_enum_v<Key>) {
+    fmt::format_to(std::back_inserter(text), "{}", *step.key);
+  } else if constexpr (std::is_enum_v<Key>) {
+    text = Scalar{static_cast<std::underlying_type_t<Key>>(*step.key)}.to_string();
+  } else {
+    text = Scalar{step.position}.to_string();
+  }
+  path.prepend({PathStep::Kind::item, std::move(text)});
+}
+
+template <class Outer, class Step>
+struct Below {
+  static constexpr bool descends = Outer::descends;
+  [[no_unique_address]] Outer outer;
+  Step step;
+
+  [[nodiscard]] constexpr auto model() const { return outer.model(); }
+  void write(Path& path) const {
+    write_step(step, path);
+    outer.write(path);
+  }
+};
+
+}  // namespace validates::detail

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <validates/core/error.hpp>
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates {
+
+/// The errors of one validation or write, in declaration order, and its warnings beside them.
+class [[nodiscard]] Report {
+ public:
+  using value_type = Error;
+  using const_iterator = std::vector<Error>::const_iterator;
+
+  /// No errors. Warnings do not count.
+  [[nodiscard]] bool ok() const { return errors_.empty(); }
+  [[nodiscard]] bool empty() const { return errors_.empty(); }
+  [[nodiscard]] std::size_t size() const { return errors_.size(); }
+  [[nodiscard]] const_iterator begin() const { return errors_.begin(); }
+  [[nodiscard]] const_iterator end() const { return errors_.end(); }
+
+  [[nodiscard]] const Error& operator[](std::size_t position) const& {
+    return errors_.at(position);
+  }
+  [[nodiscard]] Error operator[](std::size_t position) const&& { return errors_.at(position); }
+
+  [[nodiscard]] const std::vector<Error>& warnings() const& { return warnings_; }
+  [[nodiscard]] std::vector<Error> warnings() const&& { return warnings_; }
+
+  /// The errors at exactly this path.
+  [[nodiscard]] std::vector<Error> on(std::string_view path) const {
+    std::vector<Error> found;
+    for (const Error& error : errors_) {
+      if (error.path() == path) found.push_back(error);
+    }
+    return found;
+  }
+
+  [[nodiscard]] bool added(std::string_view path, std::string_view code) const {
+    for (const Error& error : errors_) {
+      if (error.code() == code && error.path() == path) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::vector<std::string> full_messages() const {
+    std::vector<std::string> messages;
+    messages.reserve(size());
+    for (const Error& error : errors_) messages.push_back(error.full_message());
+    return messages;
+  }
+
+  /// The full messages, joined by "; ".
+  [[nodiscard]] std::string to_string() const {
+    std::string text;
+    for (const Error& error : errors_)
+      text.append(text.empty() ? "" : "; ").append(error.full_message());
+    return text;
+  }
+
+  void add(Error error) { errors_.push_back(std::move(error)); }
+  void add(std::string_view path, std::string code, std::string message = "is not valid") {
+    add(Error{path, std::move(code), std::move(message)});
+  }
+
+  /// Appends another report's errors and warnings, below `path` if one is given.
+  void merge(Report other, std::string_view path = {}) {
+    const std::vector<PathStep> prefix = detail::Path::parse(path).steps();
+    move_below(prefix, other.errors_, errors_);
+    move_below(prefix, other.warnings_, warnings_);
+  }
+
+  friend bool operator==(const Report& one, const Report& other) {
+    return one.errors_ == other.errors_ && one.warnings_ == other.warnings_;
+  }
+
+ private:
+  friend detail::Internals;
+
+  static void move_below(const std::vector<PathStep>& prefix, std::vector<Error>& from,
+                         std::vector<Error>& to);
+
+  std::vector<Error> errors_;
+  std::vector<Error> warnings_;
+};
+
+/// Thrown where a caller asked for a value that validation refused.
+class ValidationError : public std::runtime_error {
+ public:
+  explicit ValidationError(Report report)
+      : std::runtime_error{report.to_string()}, report_{std::move(report)} {}
+
+  [[nodiscard]] const Report& report() const { return report_; }
+
+ private:
+  Report report_;
+};
+
+namespace detail {
+
+/// The library's own access to errors and reports.
+struct Internals {
+  static ErrorData& data(Error& error) { return error.data_; }
+  static const ErrorData& data(const Error& error) { return error.data_; }
+  static std::vector<Error>& errors(Report& report) { return report.errors_; }
+  static std::vector<Error>& warnings(Report& report) { return report.warnings_; }
+
+  [[gnu::noinline]] static ErrorData& add(Report& report, const ErrorKind& kind,
+                                          std::string_view model) {
+    constexpr std::size_t usual_errors = 4;
+    if (report.errors_.empty()) report.errors_.reserve(usual_errors);
+    ErrorData& error = report.errors_.emplace_back(kind).data_;
+    error.model = model;
+    return error;
+  }
+};
+
+}  // namespace detail
+
+inline void Report::move_below(const std::vector<PathStep>& prefix, std::vector<Error>& from,
+                               std::vector<Error>& to) {
+  for (Error& error : from) {
+    for (std::size_t i = prefix.size(); i-- > 0;)
+      detail::Internals::data(error).path.prepend(prefix[i]);
+    to.push_back(std::move(error));
+  }
+}
+
+}  // namespace validates
+
+/// Formats as `to_string()`.
+template <>
+struct fmt::formatter<validates::Report> {
+  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+  static auto format(const validates::Report& report, auto& context) {
+    return fmt::format_to(context.out(), "{}", report.to_string());
+  }
+};

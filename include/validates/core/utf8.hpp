@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+namespace validates::detail {
+
+struct CodePoint {
+  char32_t value;
+  std::size_t bytes;
+};
+
+inline constexpr char32_t malformed = 0xFFFFFFFF;
+
+/// The code point at `at`. A byte that starts no well-formed sequence is `malformed`, alone.
+constexpr CodePoint decode_utf8(std::string_view text, std::size_t at) {
+  const auto lead = static_cast<unsigned char>(text[at]);
+  if (lead < 0x80) return {lead, 1};
+  if (lead < 0xC2 || lead > 0xF4) return {malformed, 1};
+  const std::size_t bytes = 2U + (lead >= 0xE0 ? 1U : 0U) + (lead >= 0xF0 ? 1U : 0U);
+  if (text.size() - at < bytes) return {malformed, 1};
+  char32_t value = lead & (0x7FU >> bytes);
+  for (std::size_t i = 1; i < bytes; ++i) {
+    const auto next = static_cast<unsigned char>(text[at + i]);
+    if ((next & 0xC0U) != 0x80U) return {malformed, 1};
+    value = (value << 6U) | (next & 0x3FU);
+  }
+  const bool overlong = (bytes == 3 && value < 0x800) || (bytes == 4 && value < 0x10000);
+  const bool surrogate = value >= 0xD800 && value <= 0xDFFF;
+  if (overlong || surrogate || value > 0x10FFFF) return {malformed, 1};
+  return {value, bytes};
+}
+
+constexpr bool is_utf8(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    const CodePoint point = decode_utf8(text, at);
+    if (point.value == malformed) return false;
+    at += point.bytes;
+  }
+  return true;
+}
+
+/// Counts each malformed byte as one, so that broken text cannot slip under a maximum.
+constexpr std::size_t count_code_points(std::string_view text) {
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < text.size(); ++count) at += decode_utf8(text, at).bytes;
+  return count;
+}
+
+/// Reads no more of the text than the answer needs.
+[[gnu::always_inline]] constexpr bool has_code_points(std::string_view text, std::size_t count) {
+  if (text.size() < count) return false;
+  if (text.size() / 4 >= count) return true;
+  unsigned seen = 0;
+  for (std::size_t i = 0; i + 1 < count; ++i) seen |= static_cast<unsigned char>(text[i]);
+  return seen < 0x80 || count_code_points(text) >= count;
+}
+
+/// Unicode's White_Space property.
+constexpr bool is_white_space(char32_t c) {
+  return (c >= 0x09 && c <= 0x0D) || c == 0x20 || c == 0x85 || c == 0xA0 || c == 0x1680 ||
+         (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 || c == 0x202F || c == 0x205F ||
+         c == 0x3000;
+}
+
+constexpr bool is_all_white_space(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    const CodePoint point = decode_utf8(text, at);
+    if (!is_white_space(point.value)) return false;
+    at += point.bytes;
+  }
+  return true;
+}
+
+[[gnu::always_inline]] constexpr bool is_blank_text(std::string_view text) {
+  const bool starts_visibly = !text.empty() && static_cast<signed char>(text.front()) > ' ';
+  return !starts_visibly && is_all_white_space(text);
+}
+
+}  // namespace validates::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <validates/core/snapshot.hpp>
+#include <validates/core/validator.hpp>
+
+#include <utility>
+
+namespace validates {
+namespace detail {
+
+template <class T>
+using ValidatorOf = Validator<RulesFor<ModelIn<T>>>;
+
+}  // namespace detail
+
+/// Every error of an object or a snapshot, in declaration order. Each `Context` adds the rules
+/// under `on<Context>`. No other thread may write the object meanwhile.
+template <FixedString... Context, class T, class Inputs = detail::NoInputs,
+          class Validator = detail::ValidatorOf<T>,
+          class = decltype(detail::declared_contexts<typename Validator::Rules, Context...>())>
+Report validate(const T& object, const Inputs& inputs = {}) {
+  return Validator::template validate<Context...>(detail::model_in(object), inputs);
+}
+
+/// Whether `validate` would find no error. Stops at the first one.
+template <FixedString... Context, class T, class Inputs = detail::NoInputs,
+          class Validator = detail::ValidatorOf<T>,
+          class = decltype(detail::declared_contexts<typename Validator::Rules, Context...>())>
+[[nodiscard]] constexpr bool is_valid(const T& object, const Inputs& inputs = {}) {
+  return Validator::template is_valid<Context...>(detail::model_in(object), inputs);
+}
+
+/// Throws `ValidationError` unless the object is valid.
+template <FixedString... Context, class T, class Inputs = detail::NoInputs>
+void validate_or_throw(const T& object, const Inputs& inputs = {}) {
+  Report report = validate<Context...>(object, inputs);
+  if (!report.ok()) throw ValidationError{std::move(report)};
+}
+
+/// A model's rules, bounds and preconditions as constant data.
+template <class Model, FixedString RuleSet = "">
+[[nodiscard]] constexpr const Description& describe() {
+  return detail::model_description<detail::RulesFor<Model, RuleSet>>;
+}
+
+}  // namespace validates

@@ -1,0 +1,155 @@
+#pragma once
+
+#include <validates/core/fixed_string.hpp>
+#include <validates/core/report.hpp>
+#include <validates/core/rule.hpp>
+
+#include <boost/hana/basic_tuple.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace validates {
+
+/// Selects a model's declaration. It lives here so that a declaration for someone else's type is
+/// found in `namespace validates`.
+template <class Model, FixedString RuleSet>
+struct DeclarationOf {};
+
+namespace detail {
+
+/// A sound declaration. `Descends` says whether any rule enters another model.
+template <class M, bool Descends, class... Rules>
+struct Declaration {
+  using Model = M;
+  using List = boost::hana::basic_tuple<Rules...>;
+  static constexpr bool descends = Descends;
+  static constexpr bool sound = true;
+
+  template <class At>
+  static constexpr std::span<const Description> describe() {
+    return descriptions<At, Rules...>;
+  }
+
+  template <class AnyScope>
+  [[gnu::always_inline]] static constexpr void check(const Model& model, const AnyScope& scope) {
+    run_all<Rules...>(model, scope);
+  }
+};
+
+/// Stands in after a reported mistake, so that uses of the model add no errors of their own.
+template <class Model>
+struct Mistaken : Declaration<Model, false> {
+  static constexpr bool sound = false;
+};
+
+template <class Model, FixedString RuleSet>
+concept DeclaresInside =
+    requires(Model& model) { model.validates_declaration(DeclarationOf<Model, RuleSet>{}); };
+
+template <class Model, FixedString RuleSet>
+concept DeclaresBeside = requires { validates_declaration(DeclarationOf<Model, RuleSet>{}); };
+
+template <class Model, FixedString RuleSet = "">
+concept Declares = DeclaresInside<Model, RuleSet> || DeclaresBeside<Model, RuleSet>;
+
+template <class Model, FixedString RuleSet>
+constexpr auto find_declaration() {
+  constexpr DeclarationOf<Model, RuleSet> tag;
+  if constexpr (DeclaresInside<Model, RuleSet>) {
+    return decltype(std::declval<Model&>().validates_declaration(tag)){};
+  } else if constexpr (DeclaresBeside<Model, RuleSet>) {
+    return decltype(validates_declaration(tag)){};
+  } else if constexpr (RuleSet.view().empty()) {
+    static_assert(mistake_in<Model>,
+                  "validates: this type has no rules; declare them with VALIDATES before this use");
+    return Mistaken<Model>{};
+  } else {
+    static_assert(
+        mistake_in<Model>,
+        "validates: this type has no rule set of that name; declare it with VALIDATES_AS");
+    return Mistaken<Model>{};
+  }
+}
+
+template <class Model, FixedString RuleSet = "">
+using RulesFor = decltype(find_declaration<Model, RuleSet>());
+
+template <class Model>
+inline constexpr std::array model_params{Param{"name", type_name<Model>},
+                                         Param{"type", signature_of_type<Model>()}};
+
+template <class Rules, bool Deep = true, class Model = typename Rules::Model>
+inline constexpr Description model_description{
+    .name = "model",
+    .params = model_params<Model>,
+    .rules = Rules::template describe<Site<Model, Model, Deep>>()};
+
+constexpr bool declares_context(const Description& model, std::string_view context) {
+  return any_rule_within(model, [context](const Description& node) {
+    if (node.name != "on" && node.name != "except_on") return false;
+    for (const Param& param : node.params) {
+      if (param.value.text == context) return true;
+    }
+    return false;
+  });
+}
+
+template <class Rules, FixedString... Names>
+constexpr auto declared_contexts() {
+  if constexpr (Rules::sound && sizeof...(Names) > 0) {
+    constexpr bool declared = (declares_context(model_description<Rules>, Names.view()) && ...);
+    static_assert(declared, "validates: neither this model nor its children declare this context");
+  }
+  return Contexts<Names...>{};
+}
+
+/// The one way in: every form of validation runs its rules through here.
+template <class Rules, class Active, class Sink, class Inputs, class Selection = EveryMember>
+[[gnu::always_inline]] constexpr void run_model(const typename Rules::Model& model, Sink& sink,
+                                                const Inputs& inputs, Selection selection = {}) {
+  using Model = typename Rules::Model;
+  if constexpr (Rules::descends) {
+    Visited visited;
+    const Ancestor root{.object = &model, .type = &type_name<Model>, .visited = &visited};
+    Rules::check(model, Scope<Sink, Active, Model, Inputs, LinkedModel, Selection>{
+                            &sink, &model, &inputs, {&root}, selection});
+  } else {
+    Rules::check(model, Scope<Sink, Active, Model, Inputs, LoneModel, Selection>{
+                            &sink, &model, &inputs, {}, selection});
+  }
+}
+
+template <class Declared>
+struct Validator {
+  using Rules = Declared;
+  using Model = typename Rules::Model;
+
+  template <FixedString... Context, class Inputs = NoInputs>
+  static Report validate(const Model& model, const Inputs& inputs = {}) {
+    Report report;
+    run_model<Rules, decltype(declared_contexts<Rules, Context...>())>(model, report, inputs);
+    return report;
+  }
+
+  template <FixedString... Context, class Inputs = NoInputs>
+  [[nodiscard]] static constexpr bool is_valid(const Model& model, const Inputs& inputs = {}) {
+    Verdict verdict;
+    run_model<Rules, decltype(declared_contexts<Rules, Context...>())>(model, verdict, inputs);
+    return !verdict.failed;
+  }
+
+  template <class Inputs = NoInputs>
+  Report operator()(const Model& model, const Inputs& inputs = {}) const {
+    return validate(model, inputs);
+  }
+};
+
+}  // namespace detail
+
+/// A model's validator: one empty constant with `validate` and `is_valid`, shared by all threads.
+/// A second argument picks a rule set declared with `VALIDATES_AS`.
+template <class Model, FixedString RuleSet = "">
+inline constexpr detail::Validator<detail::RulesFor<Model, RuleSet>> validator_for{};
+
+}  // namespace validates
