@@ -1,0 +1,78 @@
+#pragma once
+
+#include <validates/store/store.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+/// What an index means, for every store alike.
+namespace validates::store::detail {
+
+inline bool has_null(const Row& values) { return std::ranges::any_of(values, is_null); }
+
+inline bool is_indexed(const Index& index, const Row& row) {
+  const auto is_missing = [&](std::size_t column) { return is_null(row[column]); };
+  const auto passes = [&](const Filter& filter) { return row[filter.column] == filter.equals; };
+  return std::ranges::none_of(index.columns, is_missing) &&
+         std::ranges::all_of(index.filters, passes);
+}
+
+inline std::string ascii_lower(std::string text) {
+  for (char& c : text) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return text;
+}
+
+/// Values of the index's leading columns, as the index compares them.
+inline Row folded(const Index& index, Row leading) {
+  if (!index.ignore_case || leading.empty()) return leading;
+  if (auto* text = std::get_if<std::string>(&leading.front())) *text = ascii_lower(*text);
+  return leading;
+}
+
+/// The index that a range runs over. The primary key is the one with no columns of its own.
+inline Index index_of(const Table& table, const Range& range) {
+  return range.index ? table.indexes.at(*range.index) : Index{};
+}
+
+/// The columns that order an index: its own, then the primary key's.
+inline std::vector<std::size_t> sort_columns(const Table& table, const Index& index) {
+  std::vector<std::size_t> columns = index.columns;
+  columns.insert(columns.end(), table.primary_key.begin(), table.primary_key.end());
+  return columns;
+}
+
+/// The range with its values as the index compares them; none if no row can be in it.
+inline std::optional<Range> comparable(const Table& table, Range range) {
+  const Index index = index_of(table, range);
+  const std::size_t width = range.prefix.size() + std::max(range.after.size(), range.before.size());
+  if (width > index.columns.size() + table.primary_key.size()) {
+    throw std::invalid_argument{
+        fmt::format("table '{}': a range has more values than its index has columns", table.name)};
+  }
+  if (has_null(range.prefix) || has_null(range.after) || has_null(range.before)) return {};
+  if (range.prefix.empty()) {
+    range.after = folded(index, range.after);
+    range.before = folded(index, range.before);
+  }
+  range.prefix = folded(index, range.prefix);
+  return range;
+}
+
+/// For messages: `'org', 'number'`.
+inline std::string column_names(const Table& table, const std::vector<std::size_t>& columns) {
+  std::string names;
+  for (const std::size_t column : columns) {
+    names += fmt::format("{}'{}'", names.empty() ? "" : ", ", table.columns[column].name);
+  }
+  return names;
+}
+
+}  // namespace validates::store::detail

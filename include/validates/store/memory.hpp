@@ -1,0 +1,97 @@
+#pragma once
+
+#include <validates/store/check_table.hpp>
+#include <validates/store/memory/memory_table.hpp>
+#include <validates/store/schema_error.hpp>
+#include <validates/store/store.hpp>
+#include <validates/store/transaction.hpp>
+
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace validates {
+namespace store::detail {
+
+using MemoryTables = std::map<std::string, MemoryTable>;
+
+inline MemoryTable& stored_table(MemoryTables& tables, const Table& view) {
+  const auto found = tables.find(view.name);
+  if (found == tables.end()) throw schema_error(view, "no such table");
+  return found->second;
+}
+
+class MemoryTransaction final : public Transaction {
+ public:
+  MemoryTransaction(MemoryTables& tables, UndoLog& log) : tables_{tables}, log_{log} {}
+
+ private:
+  Timestamp clock() override { return system_time(); }
+
+  std::optional<Row> read_for_writing(const Table& table, const Row& key) override {
+    return stored_table(tables_, table).read(table, key);
+  }
+
+  std::vector<Row> scan(const Table& table, const Range& range) override {
+    return stored_table(tables_, table).scan(table, range);
+  }
+
+  bool insert(const Table& table, const Row& row) override {
+    return stored_table(tables_, table).insert(table, row, log_);
+  }
+
+  bool update(const Table& table, const Row& row,
+              const std::vector<std::size_t>& /*changed*/) override {
+    return stored_table(tables_, table).update(table, row, log_);
+  }
+
+  void erase(const Table& table, const Row& key) override {
+    stored_table(tables_, table).erase(key, log_);
+  }
+
+  MemoryTables& tables_;
+  UndoLog& log_;
+};
+
+}  // namespace store::detail
+
+/// A store within one process, with the same guarantees as any other but durability.
+class MemoryStore final : public Store {
+ public:
+  void prepare(const store::Table& table) override {
+    detail::check_table(table);
+    const std::scoped_lock lock{mutex_};
+    tables_.try_emplace(table.name, table).first->second.admit(table);
+  }
+
+  [[nodiscard]] std::optional<store::Row> read(const store::Table& table,
+                                               const store::Row& key) override {
+    const std::scoped_lock lock{mutex_};
+    return stored_table(tables_, table).read(table, key);
+  }
+
+  [[nodiscard]] std::vector<store::Row> scan(const store::Table& table,
+                                             const store::Range& range) override {
+    const std::scoped_lock lock{mutex_};
+    return stored_table(tables_, table).scan(table, range);
+  }
+
+  [[nodiscard]] std::optional<store::Failure> commit(const store::Commit& commit) override {
+    const std::scoped_lock lock{mutex_};
+    store::detail::UndoLog log;
+    auto failure = store::detail::MemoryTransaction{tables_, log}.apply(commit);
+    if (!failure) log.keep();
+    return failure;
+  }
+
+  [[nodiscard]] Timestamp now() override { return store::detail::system_time(); }
+
+ private:
+  std::mutex mutex_;
+  store::detail::MemoryTables tables_;
+};
+
+}  // namespace validates

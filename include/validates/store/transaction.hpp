@@ -1,0 +1,155 @@
+#pragma once
+
+#include <validates/store/indexing.hpp>
+#include <validates/store/schema_error.hpp>
+#include <validates/store/store.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace validates::store::detail {
+
+inline bool holds(const Value& left, Relation relation, const Value& right) {
+  const bool ordered = !is_null(left) && !is_null(right);
+  switch (relation) {
+    case Relation::equal: return left == right;
+    case Relation::not_equal: return left != right;
+    case Relation::less: return ordered && left < right;
+    case Relation::less_or_equal: return ordered && left <= right;
+    case Relation::greater: return ordered && left > right;
+    case Relation::greater_or_equal: return ordered && left >= right;
+  }
+  return false;
+}
+
+/// What a commit means, for the stores that can hold a lock while this process judges rows. An
+/// adapter supplies the primitives, takes the lock first, and undoes the writes unless all apply.
+class Transaction {
+ public:
+  Transaction() = default;
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  virtual ~Transaction() = default;
+
+  [[nodiscard]] std::optional<Failure> apply(const Commit& commit) {
+    for (std::size_t step = 0; step < commit.steps.size(); ++step) {
+      Violations violations = apply(commit.steps[step]);
+      if (!violations.empty()) return Failure{step, std::move(violations)};
+    }
+    return std::nullopt;
+  }
+
+ private:
+  using Violations = std::vector<Violation>;
+  using Kind = Violation::Kind;
+
+  virtual Timestamp clock() = 0;
+  /// The answer must stay true until the transaction ends.
+  virtual std::optional<Row> read_for_writing(const Table& table, const Row& key) = 0;
+  virtual std::vector<Row> scan(const Table& table, const Range& range) = 0;
+  /// False, with nothing written, if the primary key or a unique index refuses the row.
+  virtual bool insert(const Table& table, const Row& row) = 0;
+  /// Likewise. Only the `changed` columns of `row` are written.
+  virtual bool update(const Table& table, const Row& row,
+                      const std::vector<std::size_t>& changed) = 0;
+  virtual void erase(const Table& table, const Row& key) = 0;
+
+  Violations apply(const Step& step) {
+    if (step.action == Action::insert) return apply_insert(step);
+    std::optional<Row> row = read_for_writing(*step.table, step.key);
+    if (step.action == Action::check_absent) {
+      return row ? Violations{{Kind::row_exists}} : Violations{};
+    }
+    if (!row) return {{Kind::row_missing}};
+    if (Violations failed = failed_conditions(step, *row); !failed.empty()) return failed;
+    if (step.action == Action::update) return apply_update(step, *row);
+    if (step.action == Action::erase) erase(*step.table, step.key);
+    return {};
+  }
+
+  Violations apply_insert(const Step& step) {
+    Row row(step.table->columns.size());
+    assign(step, row);
+    return insert(*step.table, row) ? Violations{} : collisions(step, row);
+  }
+
+  Violations apply_update(const Step& step, Row& row) {
+    const std::vector<std::size_t> changed = assign(step, row);
+    if (changed.empty() || update(*step.table, row, changed)) return {};
+    return collisions(step, row);
+  }
+
+  Violations failed_conditions(const Step& step, const Row& row) {
+    Violations failed;
+    for (std::size_t which = 0; which < step.conditions.size(); ++which) {
+      const auto& [column, relation, operand] = step.conditions[which];
+      if (!holds(row.at(column), relation, evaluate(operand))) {
+        failed.push_back({Kind::condition, which});
+      }
+    }
+    return failed;
+  }
+
+  /// Returns the columns whose values changed.
+  std::vector<std::size_t> assign(const Step& step, Row& row) {
+    std::vector<std::size_t> changed;
+    for (const auto& [column, operand] : step.assignments) {
+      Value value = evaluate(operand);
+      if (row.at(column) == value) continue;
+      row[column] = std::move(value);
+      changed.push_back(column);
+    }
+    return changed;
+  }
+
+  /// Why a write was refused. A database names one index at most, so each is probed.
+  Violations collisions(const Step& step, const Row& row) {
+    const Table& table = *step.table;
+    Violations found;
+    if (step.action == Action::insert && read_for_writing(table, step.key)) {
+      found.push_back({Kind::row_exists});
+    }
+    for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+      if (has_rival(step, row, which)) found.push_back({Kind::unique, which});
+    }
+    if (!found.empty()) return found;
+    throw schema_error(table, "a unique index that the model does not declare refused the row");
+  }
+
+  bool has_rival(const Step& step, const Row& row, std::size_t which) {
+    const Table& table = *step.table;
+    const Index& index = table.indexes[which];
+    if (!index.unique || !is_indexed(index, row)) return false;
+    const Range same_entry{.index = which, .prefix = project(row, index.columns), .limit = 2};
+    return std::ranges::any_of(scan(table, same_entry), [&](const Row& holder) {
+      return step.action == Action::insert || project(holder, table.primary_key) != step.key;
+    });
+  }
+
+  Value evaluate(const Operand& operand) {
+    if (const auto* value = std::get_if<Value>(&operand)) return *value;
+    if (!now_) now_ = clock();
+    constexpr std::chrono::microseconds far = std::chrono::years{10'000};  // short of overflow
+    const Timestamp time = *now_ + std::clamp(std::get<Now>(operand).plus, -far, far);
+    Value value = time.time_since_epoch().count();
+    if (const auto why = why_unstorable(Type::timestamp, value); !why.empty()) {
+      throw std::invalid_argument{fmt::format("a time counted from the store's clock {}", why)};
+    }
+    return value;
+  }
+
+  std::optional<Timestamp> now_;
+};
+
+inline Timestamp system_time() {
+  return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
+}
+
+}  // namespace validates::store::detail
