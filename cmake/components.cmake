@@ -1,0 +1,32 @@
+# The library's components, read by the build and by the installed package alike.
+# Each becomes the target validates::NAME and, except for core, the option VALIDATES_WITH_NAME.
+#
+#   BRINGS   the component that it stands on, declared above it
+#   HEADERS  path prefixes below include/validates/; a header belongs to its last match
+#   NEEDS    one string for each dependency: its target, then the arguments of find_package
+
+include("${CMAKE_CURRENT_LIST_DIR}/component-functions.cmake")
+set(validates_components "")
+
+validates_component(core
+  HEADERS validates.hpp core/ rules/
+  NEEDS "fmt::fmt fmt 9 CONFIG"
+        "Boost::headers Boost 1.74 CONFIG")
+
+validates_component(write
+  BRINGS core
+  HEADERS store/ write/
+  NEEDS "Boost::headers Boost 1.81 CONFIG"
+        "range-v3::range-v3 range-v3 CONFIG"
+        "xxHash::xxhash xxHash MODULE"
+        "Threads::Threads Threads")
+
+validates_component(sqlite
+  BRINGS write
+  HEADERS store/sqlite
+  NEEDS "SQLite::SQLite3 SQLite3")
+
+validates_component(testing
+  BRINGS write
+  HEADERS testing/
+  NEEDS "Catch2::Catch2 Catch2 2.13 CONFIG")

@@ -1,0 +1,69 @@
+# Sourced, in the project's root, by the scripts that build it: what each needs from Debian 12.
+
+example_packages=(g++ cmake ninja-build libboost1.81-dev libfmt-dev librange-v3-dev libxxhash-dev
+  libsqlite3-dev nlohmann-json3-dev)
+test_packages=("${example_packages[@]}" catch2 git iso-codes)
+clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
+lint_packages=(clang-format-19 clang-tidy-19)
+
+# The compiler's memory use makes more jobs than cores a loss.
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+is_installed() {
+  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+apt_get() {
+  local as_root=()
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "Installing packages needs root or sudo." >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes "$@"
+}
+
+# Installing Boost 1.81 would remove Debian's default 1.74 and all that depends on it. So where that
+# is present, 1.81 is unpacked below build/ instead, and CMake is pointed there.
+unpack_boost() {
+  local prefix=$PWD/build/boost
+  if [[ ! -d $prefix ]]; then
+    echo "Unpacking libboost1.81-dev into $prefix, which leaves libboost1.74-dev in place."
+    rm -rf "$prefix.partial"
+    mkdir -p "$prefix.partial"
+    (
+      cd "$prefix.partial"
+      apt-get --quiet download libboost1.81-dev ||
+        { apt_get update && apt-get --quiet download libboost1.81-dev; }
+      dpkg-deb --extract ./*.deb .
+      rm ./*.deb
+    )
+    mv "$prefix.partial" "$prefix"
+  fi
+  export CMAKE_PREFIX_PATH=$prefix/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+}
+
+# Installs those of the given packages that are missing, and never removes one.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian; assuming that the equivalents of these are installed: $*"
+    return
+  fi
+
+  local package missing=()
+  for package; do
+    if [[ $package == libboost1.81-dev ]] && is_installed libboost1.74-dev; then
+      unpack_boost
+    elif ! is_installed "$package"; then
+      missing+=("$package")
+    fi
+  done
+
+  if ((${#missing[@]} > 0)); then
+    echo "Installing ${missing[*]}"
+    apt_get update
+    apt_get install --no-install-recommends --no-remove "${missing[@]}"
+  fi
+}

@@ -1,0 +1,21 @@
+# Settings for the project's own tests and examples. None of them reaches a consumer.
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+
+add_library(validates_warnings INTERFACE)
+target_compile_options(validates_warnings INTERFACE
+  "$<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion>")
+
+# Leaves the calling directory out of the build unless all these targets exist.
+macro(validates_directory_needs)
+  foreach(needed IN ITEMS ${ARGN})
+    if(NOT TARGET ${needed})
+      if(VALIDATES_REQUIRE_ALL)
+        message(FATAL_ERROR "${CMAKE_CURRENT_SOURCE_DIR} needs ${needed}")
+      endif()
+      message(STATUS "${CMAKE_CURRENT_SOURCE_DIR} is left out: it needs ${needed}")
+      return()
+    endif()
+  endforeach()
+endmacro()

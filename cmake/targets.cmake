@@ -1,0 +1,58 @@
+# Makes a target of every component that is wanted and has its dependencies, and lists those
+# components in `validates_available`.
+
+# Sets validates_NAME_FILES for every component.
+function(validates_assign_headers)
+  set(root "${PROJECT_SOURCE_DIR}/include/validates")
+  file(GLOB_RECURSE unassigned CONFIGURE_DEPENDS RELATIVE "${root}" "${root}/*.hpp")
+  list(REVERSE validates_components)
+  foreach(name IN LISTS validates_components)
+    list(JOIN validates_${name}_HEADERS "|" prefixes)
+    set(files ${unassigned})
+    list(FILTER files INCLUDE REGEX "^(${prefixes})")
+    list(FILTER unassigned EXCLUDE REGEX "^(${prefixes})")
+    list(TRANSFORM files PREPEND "${root}/")
+    set(validates_${name}_FILES ${files} PARENT_SCOPE)
+  endforeach()
+  if(unassigned)
+    message(AUTHOR_WARNING "No component in cmake/components.cmake holds: ${unassigned}")
+  endif()
+endfunction()
+
+function(validates_add_component name)
+  set(wanted ON)
+  if(NOT name STREQUAL "core")
+    string(TOUPPER "VALIDATES_WITH_${name}" option)
+    set(${option} AUTO CACHE STRING
+      "Provide validates::${name}: ON, OFF, or AUTO for when its dependencies are found")
+    set_property(CACHE ${option} PROPERTY STRINGS AUTO ON OFF)
+    string(TOUPPER "${${option}}" wanted)
+  endif()
+  if(NOT wanted)
+    return()
+  endif()
+
+  validates_find_dependencies(${name})
+  if(missing AND wanted STREQUAL "AUTO" AND NOT VALIDATES_REQUIRE_ALL)
+    message(STATUS "validates::${name} is left out: it needs ${missing}")
+    return()
+  elseif(missing)
+    message(FATAL_ERROR "validates::${name} needs ${missing}, which was not found")
+  endif()
+
+  add_library(validates_${name} INTERFACE)
+  add_library(validates::${name} ALIAS validates_${name})
+  set_target_properties(validates_${name} PROPERTIES EXPORT_NAME ${name})
+  target_sources(validates_${name} INTERFACE
+    FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES ${validates_${name}_FILES})
+  target_compile_features(validates_${name} INTERFACE cxx_std_20)
+  list(TRANSFORM validates_${name}_BRINGS PREPEND validates:: OUTPUT_VARIABLE base)
+  target_link_libraries(validates_${name} INTERFACE ${base} ${dependencies})
+  set(validates_available ${validates_available} ${name} PARENT_SCOPE)
+endfunction()
+
+validates_assign_headers()
+set(validates_available "")
+foreach(name IN LISTS validates_components)
+  validates_add_component(${name})
+endforeach()
