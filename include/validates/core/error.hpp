@@ -43,6 +43,14 @@ struct ErrorData {
   std::string own_code{};     // of an error that a user added
   std::string own_message{};  // likewise; never interpolated
 
+  [[nodiscard]] bool has(std::string_view name) const {
+    for (const OwnedParam& param : params) {
+      if (param.name == name) return true;
+    }
+    return false;
+  }
+
+  /// Takes the place of a constant parameter of the same name.
   void add(const Param& param) {
     params.push_back({std::string{param.name}, param.value, std::string{param.value.text}});
     params.back().value.text = {};
@@ -75,7 +83,10 @@ class Error {
 
   /// Their text lives as long as this error.
   [[nodiscard]] std::vector<Param> params() const& {
-    std::vector<Param> all(data_.kind.params.begin(), data_.kind.params.end());
+    std::vector<Param> all;
+    for (const Param& constant : data_.kind.params) {
+      if (!data_.has(constant.name)) all.push_back(constant);
+    }
     for (const detail::OwnedParam& param : data_.params) {
       all.push_back({param.name, param.value});
       all.back().value.text = param.text;
@@ -118,9 +129,8 @@ class Error {
 
 /// Formats as the full message.
 template <>
-struct fmt::formatter<validates::Error> {
-  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+struct fmt::formatter<validates::Error> : validates::detail::TextFormatter {
   static auto format(const validates::Error& error, auto& context) {
-    return fmt::format_to(context.out(), "{}", error.full_message());
+    return write(error.full_message(), context);
   }
 };

@@ -59,4 +59,15 @@ inline std::string interpolate(std::string_view pattern, std::span<const Param> 
   }
 }
 
+/// The base of the library's fmt formatters. It needs no more of fmt than its core header.
+struct TextFormatter {
+  static constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
+
+  static auto write(std::string_view text, auto& context) {
+    auto out = context.out();
+    for (const char c : text) *out++ = c;
+    return out;
+  }
+};
+
 }  // namespace validates::detail

@@ -4,7 +4,6 @@
 
 #include <concepts>
 #include <cstdint>
-#include <iterator>
 #include <string>
 #include <string_view>
 
@@ -51,18 +50,13 @@ struct Scalar {
   friend constexpr bool operator==(const Scalar&, const Scalar&) = default;
 
   [[nodiscard]] std::string to_string() const {
-    std::string out;
-    const auto print = [&](const auto& value) {
-      fmt::format_to(std::back_inserter(out), "{}", value);
-    };
     switch (kind) {
-      case Kind::boolean: print(integer != 0); break;
-      case Kind::integer: print(integer); break;
-      case Kind::unsigned_integer: print(static_cast<std::uint64_t>(integer)); break;
-      case Kind::real: print(real); break;
-      default: out = text;
+      case Kind::boolean: return integer != 0 ? "true" : "false";
+      case Kind::integer: return fmt::format("{}", integer);
+      case Kind::unsigned_integer: return fmt::format("{}", static_cast<std::uint64_t>(integer));
+      case Kind::real: return fmt::format("{}", real);
+      default: return std::string{text};
     }
-    return out;
   }
 };
 

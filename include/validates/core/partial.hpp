@@ -13,31 +13,36 @@ namespace validates {
 namespace detail {
 
 template <auto... Chosen>
-struct ChosenMembers {
+struct ChosenMembers : EveryMember {
   template <auto Member>
-  constexpr void select(const auto& model, std::string_view /*name*/, const auto& use) const {
-    if constexpr ((same_member<Member, Chosen> || ...)) use(read_member<Member>(model));
+  static constexpr bool has(std::string_view /*name*/) {
+    return (same_member<Member, Chosen> || ...);
   }
 };
 
-struct NamedMembers {
+struct NamedMembers : EveryMember {
   std::span<const std::string> names;
 
   template <auto Member>
-  void select(const auto& model, std::string_view name, const auto& use) const {
+  [[nodiscard]] bool has(std::string_view name) const {
     for (const std::string& chosen : names) {
-      if (chosen == name || chosen == name_of<Member>) return use(read_member<Member>(model));
+      if (chosen == name || chosen == name_of<Member>) return true;
     }
+    return false;
   }
 };
 
 template <auto Chosen>
-struct Candidate {
+struct Candidate : ChosenMembers<Chosen> {
   const TypeOf<Chosen>* value;
 
   template <auto Member>
-  constexpr void select(const auto& /*model*/, std::string_view /*name*/, const auto& use) const {
-    if constexpr (same_member<Member, Chosen>) use(*value);
+  [[nodiscard]] constexpr decltype(auto) read(const auto& model) const {
+    if constexpr (same_member<Member, Chosen>) {
+      return *value;
+    } else {
+      return read_member<Member>(model);
+    }
   }
 };
 
@@ -63,7 +68,7 @@ Report validate_only(const Model& model, const Inputs& inputs = {}) {
 template <FixedString... Context, class Model, class Inputs = detail::NoInputs>
 Report validate_members(const Model& model, const std::vector<std::string>& names,
                         const Inputs& inputs = {}) {
-  return detail::validate_selection<Context...>(model, inputs, detail::NamedMembers{names});
+  return detail::validate_selection<Context...>(model, inputs, detail::NamedMembers{{}, names});
 }
 
 /// The errors that `Member` would have with this value. Conditions see the model as it is.
@@ -72,7 +77,7 @@ template <auto Member, FixedString... Context, class Model, class Inputs = detai
 Report validate_candidate(const Model& model, const detail::TypeOf<Member>& candidate,
                           const Inputs& inputs = {}) {
   return detail::validate_selection<Context...>(model, inputs,
-                                                detail::Candidate<Member>{&candidate});
+                                                detail::Candidate<Member>{{}, &candidate});
 }
 
 }  // namespace validates

@@ -27,6 +27,7 @@ struct LinkedModel {
   const Ancestor* link;
 
   [[nodiscard]] constexpr LinkedModel model() const { return *this; }
+  [[nodiscard]] constexpr const Ancestor& ancestor() const { return *link; }
   void write(Path& path) const {
     if (link->depth > 0) link->write_place(link->place, path);
   }
@@ -60,7 +61,7 @@ void write_step(const MapKey<Key>& step, Path& path) {
   if constexpr (Text<Key>) {
     text = as_text(*step.key);
   } else if constexpr (fmt::is_formattable<Key>::value && !std::is_enum_v<Key>) {
-    fmt::format_to(std::back_inserter(text), "{}", *step.key);
+    text = fmt::format("{}", *step.key);
   } else if constexpr (std::is_enum_v<Key>) {
     text = Scalar{static_cast<std::underlying_type_t<Key>>(*step.key)}.to_string();
   } else {
@@ -76,10 +77,16 @@ struct Below {
   Step step;
 
   [[nodiscard]] constexpr auto model() const { return outer.model(); }
+  [[nodiscard]] constexpr const Ancestor& ancestor() const { return outer.ancestor(); }
   void write(Path& path) const {
     write_step(step, path);
     outer.write(path);
   }
+};
+
+template <class Owner>
+struct InMember : Below<Owner, DeclaredName> {
+  [[nodiscard]] constexpr Owner model() const { return this->outer; }
 };
 
 }  // namespace validates::detail

@@ -135,9 +135,8 @@ inline void Report::move_below(const std::vector<PathStep>& prefix, std::vector<
 
 /// Formats as `to_string()`.
 template <>
-struct fmt::formatter<validates::Report> {
-  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+struct fmt::formatter<validates::Report> : validates::detail::TextFormatter {
   static auto format(const validates::Report& report, auto& context) {
-    return fmt::format_to(context.out(), "{}", report.to_string());
+    return write(report.to_string(), context);
   }
 };

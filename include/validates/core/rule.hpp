@@ -129,7 +129,7 @@ inline constexpr std::array<Description, sizeof...(Rules)> descriptions{
     describe_rule<Rules, At>()...};
 
 /// The base of a rule that applies `Rules` to the very value it gets.
-template <FixedString Name, class... Rules>
+template <class... Rules>
 struct Group : Structure {
   template <class Value>
   static constexpr bool sees_empty = true;
@@ -140,8 +140,9 @@ struct Group : Structure {
   }
 
   template <class At>
-  static constexpr Description describe(std::span<const Param> params = {}) {
-    return {.name = text_of<Name>, .params = params, .rules = descriptions<At, Rules...>};
+  static constexpr Description describe_as(std::string_view name,
+                                           std::span<const Param> params = {}) {
+    return {.name = name, .params = params, .rules = descriptions<At, Rules...>};
   }
 };
 

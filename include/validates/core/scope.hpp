@@ -28,10 +28,14 @@ struct Verdict {
 
 /// The selection of a whole validation. A partial one hands `field` fewer members, or other values.
 struct EveryMember {
-  template <auto Member, class Model, class Use>
-  [[gnu::always_inline]] constexpr void select(const Model& model, std::string_view /*name*/,
-                                               const Use& use) const {
-    use(read_member<Member>(model));
+  template <auto Member>
+  static constexpr bool has(std::string_view /*name*/) {
+    return true;
+  }
+
+  template <auto Member>
+  [[gnu::always_inline]] static constexpr decltype(auto) read(const auto& model) {
+    return read_member<Member>(model);
   }
 };
 
@@ -95,8 +99,16 @@ struct Scope {
     return Scope<Sink, Active, Model, Inputs, Other>{sink, object, given, other};
   }
 
+  /// A `field` makes its owner the model, which matters where it stands under `each` or a `field`.
+  template <class Owner>
+  [[gnu::always_inline, nodiscard]] constexpr auto in_member(const Owner& owner,
+                                                             DeclaredName name) const {
+    return of_model(owner, InMember<Place>{{place, name}});
+  }
+
   template <class Other, class OtherPlace>
-  [[nodiscard]] constexpr auto of_model(const Other& other, OtherPlace where) const {
+  [[gnu::always_inline, nodiscard]] constexpr auto of_model(const Other& other,
+                                                            OtherPlace where) const {
     return Scope<Sink, Active, Other, Inputs, OtherPlace>{sink, &other, given, where};
   }
 
@@ -127,7 +139,7 @@ struct Scope {
   template <class Run>
   constexpr void aside(const Run& run) const {
     if constexpr (Place::descends) {
-      Visited& visited = *place.model().link->visited;
+      Visited& visited = *place.ancestor().visited;
       const std::size_t outer = visited.pass;
       visited.pass = ++visited.passes;
       run();

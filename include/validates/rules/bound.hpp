@@ -1,0 +1,205 @@
+#pragma once
+
+#include <validates/core/rule.hpp>
+#include <validates/rules/calendar.hpp>
+#include <validates/rules/order.hpp>
+
+#include <cstddef>
+#include <type_traits>
+
+namespace validates {
+namespace detail {
+
+template <auto Member>
+struct Input {};
+
+template <class T>
+inline constexpr bool is_input = false;
+template <auto Member>
+inline constexpr bool is_input<Input<Member>> = true;
+
+template <class T>
+inline constexpr bool is_literal = false;
+template <std::size_t Size>
+inline constexpr bool is_literal<FixedString<Size>> = true;
+
+/// A rule's setting: a number, an enumerator, a text literal, another member or a run-time input.
+template <class T>
+struct Bound {
+  static constexpr bool literal = is_literal<T>;
+  static constexpr bool member = std::is_member_pointer_v<T>;
+  static constexpr bool input = is_input<T>;
+  static constexpr bool constant = !member && !input;
+
+  T value;
+
+  constexpr Bound(const T& given) : value{given} {}
+  template <std::size_t Size>
+  constexpr Bound(const char (&text)[Size]) : value{text} {}
+};
+
+template <class T>
+Bound(T) -> Bound<T>;
+template <std::size_t Size>
+Bound(const char (&)[Size]) -> Bound<FixedString<Size>>;
+
+template <auto Member>
+constexpr decltype(auto) read_input(Input<Member> /*which*/, const auto& scope) {
+  using Given = std::remove_cvref_t<decltype(*scope.given)>;
+  if constexpr (std::is_base_of_v<OwnerOf<Member>, Given>) {
+    return read_member<Member>(scope.inputs());
+  } else {
+    static_assert(
+        mistake_in<Given>,
+        "validates: a rule needs run-time inputs of its own type; pass them as the last argument");
+    return TypeOf<Member>{};
+  }
+}
+
+template <auto Member>
+TypeOf<Member> type_of_input(Input<Member>);
+
+template <auto Member>
+constexpr std::string_view name_of_input(Input<Member> /*which*/) {
+  return name_of<Member>;
+}
+
+/// A constant bound in the form that a `Value` compares with.
+template <Bound X, class Value>
+constexpr auto constant_of() {
+  if constexpr (!X.literal) {
+    return X.value;
+  } else if constexpr (Dated<Value>) {
+    return parse_day(text_of<X.value>);
+  } else {
+    return text_of<X.value>;
+  }
+}
+
+template <Bound X, class Value>
+inline constexpr auto constant_for = constant_of<X, Value>();
+
+template <Bound X, class Value>
+[[gnu::always_inline]] constexpr decltype(auto) read_bound([[maybe_unused]] const auto& scope) {
+  if constexpr (X.member) {
+    return read_member<X.value>(scope.model());
+  } else if constexpr (X.input) {
+    return read_input(X.value, scope);
+  } else {
+    return (constant_for<X, Value>);
+  }
+}
+
+template <Bound X, class Value>
+constexpr auto type_of_bound() {
+  if constexpr (X.member) {
+    return std::type_identity<TypeOf<X.value>>{};
+  } else if constexpr (X.input) {
+    return std::type_identity<decltype(type_of_input(X.value))>{};
+  } else {
+    return std::type_identity<decltype(constant_of<X, Value>())>{};
+  }
+}
+
+template <Bound X, class Value>
+using BoundType = Unwrapped<typename decltype(type_of_bound<X, Value>())::type>;
+
+/// The bound as `describe` and messages show it. A member goes by its name, never by its value.
+template <Bound X, class Value>
+constexpr Scalar describe_bound() {
+  using Kind = Scalar::Kind;
+  if constexpr (X.member) {
+    return {Kind::member, name_of<X.value>};
+  } else if constexpr (X.input) {
+    return {Kind::input, name_of_input(X.value)};
+  } else if constexpr (X.literal && Dated<Value>) {
+    return {Kind::date, text_of<X.value>, constant_for<X, Value>.since_1970};
+  } else if constexpr (X.literal) {
+    return text_of<X.value>;
+  } else if constexpr (std::is_enum_v<decltype(X.value)>) {
+    return {Kind::enumerator, name_of<X.value>, static_cast<std::int64_t>(X.value)};
+  } else if constexpr (std::is_arithmetic_v<decltype(X.value)>) {
+    return X.value;
+  } else {
+    return "the bound";
+  }
+}
+
+template <Bound X, class Model>
+struct ReviewIfMember : std::true_type {};
+template <Bound X, class Model>
+  requires(X.member)
+struct ReviewIfMember<X, Model> : ReviewMembers<Model, X.value> {};
+
+template <Bound X, class Value, class Model, bool NeedsOrder>
+constexpr auto review_bound() {
+  if constexpr (!ReviewIfMember<X, Model>::value) {
+    return std::false_type{};
+  } else if constexpr (NeedsOrder ? !Ordered<Value, BoundType<X, Value>>
+                                  : !Equatable<Value, BoundType<X, Value>>) {
+    static_assert(mistake_in<Value>,
+                  "validates: a value of this type cannot be compared with this bound");
+    return std::false_type{};
+  } else if constexpr (X.literal && Dated<Value>) {
+    static_assert(constant_for<X, Value>.exists,
+                  "validates: this date does not exist; write a real one as YYYY-MM-DD");
+    return std::bool_constant<constant_for<X, Value>.exists>{};
+  } else {
+    return std::true_type{};
+  }
+}
+
+template <class Value, class Model, bool NeedsOrder, Bound... X>
+using ReviewBounds =
+    std::bool_constant<(decltype(review_bound<X, Value, Model, NeedsOrder>())::value && ...)>;
+
+template <Comparison How, class Value, class Other>
+[[gnu::always_inline]] constexpr bool compares_unless_empty(const Value& value,
+                                                            const Other& other) {
+  if constexpr (Nullable<Other>) {
+    return !other || compares_unless_empty<How>(value, content_of(other));
+  } else {
+    return compares<How>(value, other);
+  }
+}
+
+/// Whether `value How X`. An empty member or input sets no bound.
+template <Comparison How, Bound X, class Value>
+[[gnu::always_inline]] constexpr bool meets(const Value& value, const auto& scope) {
+  return compares_unless_empty<How>(value, read_bound<X, Value>(scope));
+}
+
+/// As `describe_bound`, but a run-time input that is a number shows that number.
+template <Bound X, class Value>
+constexpr Scalar shown_bound([[maybe_unused]] const auto& scope) {
+  Scalar shown = describe_bound<X, Value>();
+  if constexpr (X.input && Number<BoundType<X, Value>>) {
+    if_present(read_input(X.value, scope), [&](auto number) { shown = number; });
+  }
+  return shown;
+}
+
+template <Bound X, class Value>
+inline constexpr std::array count_param{Param{"count", describe_bound<X, Value>()}};
+
+template <Bound Low, Bound High, class Value>
+inline constexpr std::array range_params{Param{"min", describe_bound<Low, Value>()},
+                                         Param{"max", describe_bound<High, Value>()}};
+
+/// Reports a `kind` whose `count` is the bound.
+template <Bound X, class Value>
+[[gnu::always_inline]] constexpr void fail_at_bound(const ErrorKind& kind, const auto& scope) {
+  if constexpr (X.input) {
+    scope.fail(kind, Param{"count", shown_bound<X, Value>(scope)});
+  } else {
+    scope.fail(kind);
+  }
+}
+
+}  // namespace detail
+
+/// A bound that the run-time inputs hold, as in `max_length<input<&Limits::longest_name>>`.
+template <auto Member>
+inline constexpr detail::Input<Member> input{};
+
+}  // namespace validates

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <validates/core/kinds.hpp>
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+// Dates without <chrono>, which a model that has none should not have to compile.
+namespace validates::detail {
+
+/// A point in time, as exact as a comparison with a date needs.
+struct Day {
+  std::int64_t since_1970 = 0;
+  bool past_midnight = false;
+  bool exists = true;
+
+  constexpr std::partial_ordering operator<=>(const Day& other) const {
+    if (!exists || !other.exists) return std::partial_ordering::unordered;
+    if (since_1970 != other.since_1970) return since_1970 <=> other.since_1970;
+    return past_midnight <=> other.past_midnight;
+  }
+};
+
+/// In the proleptic Gregorian calendar.
+constexpr Day civil_day(std::int64_t year, std::int64_t month, std::int64_t day) {
+  constexpr std::int64_t days_before[] = {0,   31,  59,  90,  120, 151, 181,
+                                          212, 243, 273, 304, 334, 365};
+  if (month < 1 || month > 12) return {.exists = false};
+  const std::int64_t leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 1 : 0;
+  const std::int64_t length = days_before[month] - days_before[month - 1] + (month == 2 ? leap : 0);
+  const auto days_until = [](std::int64_t first_of) {
+    const std::int64_t years = first_of + 39'999;  // whole 400-year cycles, to stay above zero
+    return (years * 365) + (years / 4) - (years / 100) + (years / 400);
+  };
+  return {.since_1970 = days_until(year) - days_until(1970) + days_before[month - 1] +
+                        (month > 2 ? leap : 0) + day - 1,
+          .exists = day >= 1 && day <= length};
+}
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// The number that a few ASCII digits spell, or -1.
+constexpr int digits_value(std::string_view digits) {
+  int value = 0;
+  for (const char c : digits) {
+    if (!is_digit(c)) return -1;
+    value = (value * 10) + (c - '0');
+  }
+  return value;
+}
+
+/// Reads exactly `YYYY-MM-DD`.
+constexpr Day parse_day(std::string_view text) {
+  if (text.size() != 10 || text[4] != '-' || text[7] != '-') return {.exists = false};
+  const int year = digits_value(text.substr(0, 4));
+  if (year < 0) return {.exists = false};
+  return civil_day(year, digits_value(text.substr(5, 2)), digits_value(text.substr(8, 2)));
+}
+
+template <class T>
+concept Dated = CalendarDate<T> || TimePoint<T> || std::same_as<T, Day>;
+
+template <Dated T>
+constexpr Day day_of(const T& value) {
+  if constexpr (CalendarDate<T>) {
+    if (!value.ok()) return {.exists = false};
+    return civil_day(static_cast<int>(value.year()), static_cast<unsigned>(value.month()),
+                     static_cast<unsigned>(value.day()));
+  } else if constexpr (TimePoint<T>) {
+    const auto ticks = static_cast<std::int64_t>(value.time_since_epoch().count()) * T::period::num;
+    const std::int64_t per_day = 86400 * T::period::den;
+    return {(ticks / per_day) - (ticks % per_day < 0 ? 1 : 0), ticks % per_day != 0};
+  } else {
+    return value;
+  }
+}
+
+}  // namespace validates::detail

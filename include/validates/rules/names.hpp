@@ -1,0 +1,79 @@
+#pragma once
+
+#include <validates/rules/bound.hpp>
+#include <validates/rules/comparison.hpp>
+#include <validates/rules/context.hpp>
+#include <validates/rules/field.hpp>
+#include <validates/rules/length.hpp>
+#include <validates/rules/predicate.hpp>
+#include <validates/rules/presence.hpp>
+#include <validates/rules/record.hpp>
+#include <validates/rules/transitions.hpp>
+#include <validates/rules/uniqueness.hpp>
+
+namespace validates::detail {
+
+/// The names that need no prefix inside `VALIDATES`. They hide a user's own, so adding one would
+/// change the meaning of existing programs: this list is frozen, and new rules go under `is::`.
+struct Names {
+  template <auto Member, FixedString Name = "">
+  static constexpr auto field = validates::field<Member, Name>;
+  template <FixedString Code, FixedString Message = "is not valid">
+  static constexpr auto rule = validates::rule<Code, Message>;
+  template <auto Flag>
+  static constexpr auto holds = validates::holds<Flag>;
+  template <auto Member>
+  static constexpr auto input = validates::input<Member>;
+  template <FixedString... Name>
+  static constexpr auto on = validates::on<Name...>;
+  template <FixedString... Name>
+  static constexpr auto except_on = validates::except_on<Name...>;
+  static constexpr auto allow_blank = validates::allow_blank;
+
+  static constexpr auto presence = validates::presence;
+  static constexpr auto absence = validates::absence;
+  template <Bound A, Bound B>
+  static constexpr auto length = validates::length<A, B>;
+  template <Bound X>
+  static constexpr auto min_length = validates::min_length<X>;
+  template <Bound X>
+  static constexpr auto max_length = validates::max_length<X>;
+  template <Bound X>
+  static constexpr auto exact_length = validates::exact_length<X>;
+  template <Bound X>
+  static constexpr auto greater_than = validates::greater_than<X>;
+  template <Bound X>
+  static constexpr auto greater_than_or_equal_to = validates::greater_than_or_equal_to<X>;
+  template <Bound X>
+  static constexpr auto less_than = validates::less_than<X>;
+  template <Bound X>
+  static constexpr auto less_than_or_equal_to = validates::less_than_or_equal_to<X>;
+  template <Bound X>
+  static constexpr auto equals = validates::equals<X>;
+  template <Bound X>
+  static constexpr auto other_than = validates::other_than<X>;
+  template <Bound A, Bound B>
+  static constexpr auto between = validates::between<A, B>;
+
+  template <auto... Members>
+  static constexpr auto primary_key = validates::primary_key<Members...>;
+  template <auto Member>
+  static constexpr auto lock_version = validates::lock_version<Member>;
+  template <auto... Members>
+  static constexpr auto transient = validates::transient<Members...>;
+  template <auto... Members>
+  static constexpr auto uniqueness = validates::uniqueness<Members...>;
+  static constexpr auto ignore_case = validates::ignore_case;
+  template <auto Member, Bound X>
+  static constexpr auto where = validates::where<Member, X>;
+  template <auto Member>
+  static constexpr auto where_null = validates::where_null<Member>;
+  template <auto Member>
+  static constexpr auto transitions = validates::transitions<Member>;
+  template <Bound... States>
+  static constexpr auto starts_at = validates::starts_at<States...>;
+  template <Bound From, Bound To>
+  static constexpr auto from_to = validates::from_to<From, To>;
+};
+
+}  // namespace validates::detail

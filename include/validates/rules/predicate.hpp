@@ -1,0 +1,132 @@
+#pragma once
+
+#include <validates/core/rule.hpp>
+
+#include <array>
+#include <type_traits>
+
+namespace validates {
+namespace detail {
+
+/// Stands for run-time inputs, whose type is not known until `validate` is called.
+struct SomeInputs {
+  template <class T>
+  operator const T&() const;
+};
+
+template <class Test>
+concept HasOneSignature = requires { &Test::operator(); };
+
+template <class Result, class Test, class First, class... Rest>
+std::remove_cvref_t<First>* first_parameter(Result (Test::*)(First, Rest...) const);
+
+template <class Test, class Value>
+concept TakesExactly = requires {
+  { first_parameter(&Test::operator()) } -> std::same_as<Value*>;
+};
+
+/// Checks a lambda that is given a value and perhaps the run-time inputs.
+template <class Test, class Value>
+constexpr auto review_predicate() {
+  if constexpr (!std::is_empty_v<Test> || !std::is_default_constructible_v<Test>) {
+    static_assert(mistake_in<Test>,
+                  "validates: a rule cannot have state or a capture; use template arguments or "
+                  "run-time inputs");
+    return std::false_type{};
+  } else if constexpr (std::is_invocable_v<const Test&, const Value&>) {
+    constexpr bool answers = requires(const Value& value) { static_cast<bool>(Test{}(value)); };
+    static_assert(answers, "validates: a predicate must return bool");
+    return std::bool_constant<answers>{};
+  } else if constexpr (HasOneSignature<Test> || requires { Test::takes_no_inputs; }) {
+    constexpr bool fits = std::is_invocable_v<const Test&, const Value&, const SomeInputs&>;
+    static_assert(
+        fits, "validates: this predicate is for another type than the one that it is declared on");
+    return std::bool_constant<fits>{};
+  } else {
+    return std::true_type{};  // a generic lambda that takes inputs can be judged only with them
+  }
+}
+
+template <class Test, class Value>
+[[gnu::always_inline]] constexpr bool ask(const Value& value, const auto& scope) {
+  constexpr Test test{};
+  if constexpr (std::is_invocable_v<const Test&, const Value&>) {
+    return static_cast<bool>(test(value));
+  } else if constexpr (std::is_invocable_v<const Test&, const Value&, decltype(*scope.given)>) {
+    return static_cast<bool>(test(value, scope.inputs()));
+  } else {
+    static_assert(
+        mistake_in<Test>,
+        "validates: a rule needs run-time inputs of its own type; pass them as the last argument");
+    return true;
+  }
+}
+
+template <FixedString Code, FixedString Message, class Test>
+struct Predicate : Rule {
+  static constexpr ErrorKind refused{text_of<Code>, text_of<Message>};
+  static constexpr std::array params{Param{"code", text_of<Code>}};
+
+  template <class Value>
+  static constexpr bool sees_empty = TakesExactly<Test, Value>;
+
+  template <class Value, class Model>
+  static constexpr auto review() {
+    return review_predicate<Test, Value>();
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "rule", .params = params};
+  }
+
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
+    if (!ask<Test>(value, scope)) scope.fail(refused);
+  }
+};
+
+template <FixedString Code, FixedString Message>
+struct PredicateBuilder {
+  template <class Test>
+  constexpr Predicate<Code, Message, Test> operator()(const Test& /*test*/) const {
+    return {};
+  }
+};
+
+template <auto Flag>
+struct Holds {
+  static constexpr bool takes_no_inputs = true;
+
+  template <class Model>
+    requires std::is_invocable_v<decltype(Flag), const Model&>
+  constexpr bool operator()(const Model& model) const {
+    if constexpr (std::is_member_pointer_v<decltype(Flag)>) {
+      return is_set(read_member<Flag>(model));
+    } else {
+      return is_set(Flag(model));
+    }
+  }
+
+ private:
+  template <class Value>
+  static constexpr bool is_set(const Value& value) {
+    if constexpr (Nullable<Value> && std::same_as<Unwrapped<Value>, bool>) {
+      return value && is_set(content_of(value));
+    } else {
+      return static_cast<bool>(value);
+    }
+  }
+};
+
+}  // namespace detail
+
+/// `rule<"code">(predicate)` reports `code` where the predicate is false. The predicate takes the
+/// value, and the run-time inputs if it has a second parameter.
+template <FixedString Code, FixedString Message = "is not valid">
+inline constexpr detail::PredicateBuilder<Code, Message> rule{};
+
+/// A predicate made of a flag, a const getter or a free function. An empty optional does not hold.
+template <auto Flag>
+inline constexpr detail::Holds<Flag> holds{};
+
+}  // namespace validates

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <validates/core/rule.hpp>
+
+#include <type_traits>
+
+// What a stored model says of its members: which identify it, count its changes, or are not stored.
+namespace validates {
+namespace detail {
+
+template <class Model, auto... Members>
+constexpr auto review_columns() {
+  if constexpr (ReviewMembers<Model, Members...>::value) {
+    constexpr bool data = (std::is_member_object_pointer_v<decltype(Members)> && ...);
+    static_assert(data, "validates: a precondition needs a data member, not a getter");
+    return std::bool_constant<data>{};
+  } else {
+    return std::false_type{};
+  }
+}
+
+template <class Model, auto... Members>
+using ReviewColumns = decltype(review_columns<Model, Members...>());
+
+template <auto... Members>
+struct PrimaryKey : Precondition {
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr (ReviewColumns<Model, Members...>::value) {
+      constexpr bool always_there = (!Nullable<TypeOf<Members>> && ...);
+      static_assert(always_there, "validates: a primary key cannot be optional");
+      return std::bool_constant<always_there>{};
+    } else {
+      return std::false_type{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "primary_key", .params = member_params<Members...>};
+  }
+};
+
+template <auto Member>
+struct LockVersion : Precondition {
+  static constexpr auto member = Member;
+
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr (ReviewColumns<Model, Member>::value) {
+      static_assert(Integer<TypeOf<Member>>, "validates: lock_version needs an integer member");
+      return std::bool_constant<Integer<TypeOf<Member>>>{};
+    } else {
+      return std::false_type{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "lock_version", .params = member_params<Member>};
+  }
+};
+
+template <auto... Members>
+struct Transient : Precondition {
+  template <class Value, class Model>
+  static constexpr auto review() {
+    return ReviewColumns<Model, Members...>{};
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "transient", .params = member_params<Members...>};
+  }
+};
+
+}  // namespace detail
+
+template <auto Member, auto... More>
+inline constexpr detail::PrimaryKey<Member, More...> primary_key{};
+
+/// An integer that starts at 1 and rises by 1 with every write.
+template <auto Member>
+inline constexpr detail::LockVersion<Member> lock_version{};
+
+/// Members that rules see, but that reach no row and no receipt.
+template <auto Member, auto... More>
+inline constexpr detail::Transient<Member, More...> transient{};
+
+}  // namespace validates

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <validates/core/rule.hpp>
+#include <validates/rules/bound.hpp>
+#include <validates/rules/predicate.hpp>
+#include <validates/rules/record.hpp>
+#include <validates/rules/uniqueness.hpp>
+
+#include <array>
+#include <type_traits>
+
+namespace validates {
+namespace detail {
+
+template <Bound X, class State>
+constexpr bool is_state(const State& state) {
+  return compares<Comparison::equals>(state, constant_for<X, State>);
+}
+
+/// A row of a state machine's table.
+struct MachineRow : Rule {
+  static constexpr bool starts(const auto& /*state*/) { return false; }
+  template <auto Member>
+  static constexpr bool allows(const auto& /*before*/, const auto& /*after*/,
+                               const auto& /*scope*/) {
+    return false;
+  }
+  static constexpr bool joins(const auto& /*from*/, const auto& /*to*/) { return false; }
+};
+
+template <Bound... States>
+struct StartsAt : MachineRow {
+  template <class State>
+  static constexpr std::array params{Param{"state", describe_bound<States, State>()}...};
+
+  template <auto Member, class Model>
+  static constexpr auto review_row() {
+    return std::bool_constant<(decltype(review_state<Member, States, Model>())::value && ...)>{};
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "starts_at", .params = params<typename At::Value>};
+  }
+
+  static constexpr bool starts(const auto& state) { return (is_state<States>(state) || ...); }
+};
+
+struct Unguarded {
+  constexpr bool operator()(const auto& /*record*/) const { return true; }
+};
+
+template <Bound From, Bound To, class Guard = Unguarded>
+struct FromTo : MachineRow {
+  template <class State>
+  static constexpr std::array params{Param{"from", describe_bound<From, State>()},
+                                     Param{"to", describe_bound<To, State>()},
+                                     Param{"guarded", !std::is_same_v<Guard, Unguarded>}};
+
+  template <class Model>
+  static constexpr bool compares_records = [] {
+    if constexpr (HasOneSignature<Guard>)
+      return std::is_invocable_v<const Guard&, const Model&, const Model&>;
+    return false;
+  }();
+
+  template <class Test>
+  constexpr FromTo<From, To, Test> operator()(const Test& /*guard*/) const {
+    return {};
+  }
+
+  template <auto Member, class Model>
+  static constexpr auto review_row() {
+    if constexpr (decltype(StartsAt<From, To>::template review_row<Member, Model>())::value) {
+      return review_predicate<Guard, Model>();
+    } else {
+      return std::false_type{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "from_to", .params = params<typename At::Value>};
+  }
+
+  static constexpr bool joins(const auto& from, const auto& to) {
+    return is_state<From>(from) && is_state<To>(to);
+  }
+
+  template <auto Member, class Model>
+  static constexpr bool allows(const Model& before, const Model& after, const auto& scope) {
+    if (!joins(before.*Member, after.*Member)) return false;
+    if constexpr (compares_records<Model>) {
+      return static_cast<bool>(Guard{}(before, after));
+    } else {
+      return ask<Guard>(after, scope);
+    }
+  }
+};
+
+template <auto Member, class... Rows>
+struct Transitions : Precondition {
+  static constexpr auto member = Member;
+
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr (!(std::is_base_of_v<MachineRow, Rows> && ...)) {
+      static_assert(mistake_in<Model>, "validates: transitions takes only starts_at and from_to");
+      return std::false_type{};
+    } else if constexpr (!ReviewColumns<Model, Member>::value) {
+      return std::false_type{};
+    } else if constexpr (Nullable<TypeOf<Member>>) {
+      static_assert(
+          mistake_in<Model>,
+          "validates: a state cannot be optional; give the empty case a state of its own");
+      return std::false_type{};
+    } else {
+      return std::bool_constant<(decltype(Rows::template review_row<Member, Model>())::value &&
+                                 ...)>{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "transitions",
+            .params = member_params<Member>,
+            .rules = descriptions<typename At::template With<TypeOf<Member>>, Rows...>};
+  }
+
+  static constexpr bool starts(const auto& state) { return (Rows::starts(state) || ...); }
+
+  /// Whether the edge is declared, whatever its guard would say.
+  static constexpr bool joins(const auto& from, const auto& to) {
+    return (Rows::joins(from, to) || ...);
+  }
+
+  static constexpr bool allows(const auto& before, const auto& after, const auto& scope) {
+    return (Rows::template allows<Member>(before, after, scope) || ...);
+  }
+};
+
+template <auto Member>
+struct TransitionsBuilder {
+  template <class... Rows>
+  constexpr Transitions<Member, Rows...> operator()(const Rows&... /*rows*/) const {
+    return {};
+  }
+};
+
+}  // namespace detail
+
+/// A member's state machine: `transitions<&Order::state>(starts_at<A>, from_to<A, B>, ...)`.
+template <auto Member>
+inline constexpr detail::TransitionsBuilder<Member> transitions{};
+
+/// The states that a new record may have.
+template <detail::Bound State, detail::Bound... More>
+inline constexpr detail::StartsAt<State, More...> starts_at{};
+
+/// An edge. `from_to<A, B>(guard)` adds a predicate that takes the changed record, that and the
+/// run-time inputs, or the record before and after.
+template <detail::Bound From, detail::Bound To>
+inline constexpr detail::FromTo<From, To> from_to{};
+
+}  // namespace validates

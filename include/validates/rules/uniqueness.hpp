@@ -1,0 +1,137 @@
+#pragma once
+
+#include <validates/core/rule.hpp>
+#include <validates/rules/bound.hpp>
+#include <validates/rules/record.hpp>
+
+#include <array>
+#include <type_traits>
+
+namespace validates {
+namespace detail {
+
+inline constexpr ErrorKind taken{"taken", "is already taken"};
+
+/// An option's `review` gets the type of the member that is to be unique.
+struct UniquenessOption : Rule {};
+
+struct IgnoreCase : UniquenessOption {
+  template <class Value, class Model>
+  static constexpr auto review() {
+    static_assert(Text<Unwrapped<Value>>, "validates: ignore_case needs a text member");
+    return std::bool_constant<Text<Unwrapped<Value>>>{};
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "ignore_case"};
+  }
+};
+
+template <auto Member>
+struct WhereNull : UniquenessOption {
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr (ReviewColumns<Model, Member>::value) {
+      static_assert(Optional<TypeOf<Member>>, "validates: where_null needs an optional member");
+      return std::bool_constant<Optional<TypeOf<Member>>>{};
+    } else {
+      return std::false_type{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "where_null", .params = member_params<Member>};
+  }
+};
+
+/// Checks that `X` is a constant that the member could hold.
+template <auto Member, Bound X, class Model>
+constexpr auto review_state() {
+  if constexpr (!X.constant) {
+    static_assert(
+        mistake_in<Model>,
+        "validates: a precondition compares with a constant, not with a member or an input");
+    return std::false_type{};
+  } else {
+    return ReviewBounds<Unwrapped<TypeOf<Member>>, Model, false, X>{};
+  }
+}
+
+template <auto Member, Bound X>
+struct Where : UniquenessOption {
+  template <class Value>
+  static constexpr std::array params{member_params<Member>[0],
+                                     Param{"value", describe_bound<X, Value>()}};
+
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr (ReviewColumns<Model, Member>::value) {
+      return review_state<Member, X, Model>();
+    } else {
+      return std::false_type{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "where", .params = params<Unwrapped<TypeOf<Member>>>};
+  }
+};
+
+template <auto... Members>
+struct MemberList {};
+
+template <class Members, class... Options>
+struct Uniqueness;
+
+template <auto Member, auto... Scope, class... Options>
+struct Uniqueness<MemberList<Member, Scope...>, Options...> : Precondition {
+  template <class... Chosen>
+  constexpr Uniqueness<MemberList<Member, Scope...>, Options..., Chosen...> operator()(
+      const Chosen&... /*options*/) const {
+    return {};
+  }
+
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr (!(std::is_base_of_v<UniquenessOption, Options> && ...)) {
+      static_assert(mistake_in<Model>,
+                    "validates: the options of uniqueness are ignore_case, where and where_null");
+      return std::false_type{};
+    } else if constexpr (ReviewColumns<Model, Member, Scope...>::value) {
+      return std::bool_constant<(
+          decltype(Options::template review<TypeOf<Member>, Model>())::value && ...)>{};
+    } else {
+      return std::false_type{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "uniqueness",
+            .params = member_params<Member, Scope...>,
+            .rules = descriptions<At, Options...>};
+  }
+};
+
+}  // namespace detail
+
+/// No two stored records have the same values in these members. `taken` is reported on the first;
+/// the rest are its scope. Options follow in parentheses.
+template <auto Member, auto... Scope>
+inline constexpr detail::Uniqueness<detail::MemberList<Member, Scope...>> uniqueness{};
+
+/// The first member compares with A to Z as a to z: the folding that every store shares.
+inline constexpr detail::IgnoreCase ignore_case{};
+
+/// Only records whose member has this value take part.
+template <auto Member, detail::Bound X>
+inline constexpr detail::Where<Member, X> where{};
+
+/// Only records whose optional member is empty take part.
+template <auto Member>
+inline constexpr detail::WhereNull<Member> where_null{};
+
+}  // namespace validates

@@ -1,0 +1,8 @@
+#pragma once
+
+// Everything that a model's file needs: the rules, `VALIDATES` and `validate`.
+#include <validates/core/partial.hpp>
+#include <validates/core/valid.hpp>
+#include <validates/core/validate.hpp>
+#include <validates/rules/change.hpp>
+#include <validates/rules/declare.hpp>
