@@ -88,6 +88,8 @@ struct Uniqueness;
 
 template <auto Member, auto... Scope, class... Options>
 struct Uniqueness<MemberList<Member, Scope...>, Options...> : Precondition {
+  static constexpr bool is_index = true;
+
   template <class... Chosen>
   constexpr Uniqueness<MemberList<Member, Scope...>, Options..., Chosen...> operator()(
       const Chosen&... /*options*/) const {

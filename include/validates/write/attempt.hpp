@@ -1,0 +1,92 @@
+#pragma once
+
+#include <validates/core/report.hpp>
+#include <validates/write/draft.hpp>
+#include <validates/write/mapping.hpp>
+#include <validates/write/outcome.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates::detail {
+
+/// One run of a write's or a batch's function: its draft, the records that it wrote, and the
+/// refusal that ended it, if any.
+class Attempt {
+ public:
+  explicit Attempt(Store& store) : draft_{store} {}
+
+  [[nodiscard]] Draft& draft() { return draft_; }
+  [[nodiscard]] bool refused() const { return result_.status != Status::applied; }
+  [[nodiscard]] std::span<const Record> records() const { return result_.records; }
+  WriteResult take_result() { return std::move(result_); }
+
+  /// That of the first repository used.
+  [[nodiscard]] RetryPolicy retry() const {
+    return used_.empty() ? RetryPolicy{} : used_.front()->retry;
+  }
+
+  /// Keeps the mapping alive for the draft.
+  const Mapping& use(const std::shared_ptr<const Mapping>& mapping) {
+    if (mapping->store != &draft_.store()) {
+      throw std::invalid_argument{"the repository of " + mapping->table.name +
+                                  " is on another store than the batch"};
+    }
+    if (used_.empty() || used_.back() != mapping) used_.push_back(mapping);
+    return *mapping;
+  }
+
+  /// A write that has begun ends in `refuse` or in `wrote`.
+  struct Write {
+    const Mapping* mapping;
+    std::string_view operation;
+  };
+
+  /// Returns false, for the refusing write to return.
+  bool refuse(Status status, Report report, const Write* write = nullptr) {
+    if (refused()) return false;
+    result_ = {.status = status,
+               .report = std::move(report),
+               .refused_write = name(write, written_.size())};
+    return false;
+  }
+
+  /// The write's step is the draft's last. `report` holds its warnings.
+  bool wrote(const Write& write, store::Row row, Report report) {
+    written_.push_back({write, draft_.steps() - 1});
+    result_.records.push_back(write.mapping->named(std::move(row)));
+    result_.report.merge(std::move(report));
+    return true;
+  }
+
+  /// Takes the store's refusal as that of the write whose step failed. False if there is none.
+  bool blame(const store::Failure& failure) {
+    for (std::size_t position = 0; position < written_.size(); ++position) {
+      const auto& [write, step] = written_[position];
+      if (step != failure.step) continue;
+      result_ = {.status = Status::conflict, .refused_write = name(&write, position)};
+      write.mapping->explain(failure.violations, result_.report);
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  static std::optional<RefusedWrite> name(const Write* write, std::size_t position) {
+    if (write == nullptr) return std::nullopt;
+    return RefusedWrite{position, write->mapping->table.name, std::string{write->operation}};
+  }
+
+  std::vector<std::shared_ptr<const Mapping>> used_;
+  Draft draft_;
+  std::vector<std::pair<Write, std::size_t>> written_;  // each with its step
+  WriteResult result_;
+};
+
+}  // namespace validates::detail

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <validates/write/options.hpp>
+#include <validates/write/outcome.hpp>
+#include <validates/write/staging.hpp>
+#include <validates/write/write_path.hpp>
+
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace validates {
+
+/// The writes of one `transact`. It sees its own writes. Each write returns whether the batch still
+/// stands; after the first refusal, the rest do nothing. What only the store can know, such as
+/// `taken`, shows in the outcome alone.
+class Batch {
+ public:
+  explicit Batch(detail::Attempt& attempt) : attempt_{&attempt} {}
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  ~Batch() = default;
+
+  /// The batch commits only if the record is still as found, or still absent.
+  template <class T>
+  [[nodiscard]] std::optional<T> find(const Repository<T>& repository,
+                                      const detail::KeyOf<T>& key) {
+    const detail::Mapping& mapping = attempt_->use(repository.mapping_);
+    const store::Row stored_key = detail::key_row<T>(key, mapping);
+    if (stored_key.empty()) return std::nullopt;
+    const std::optional<store::Row> row = attempt_->draft().read(mapping.table, stored_key);
+    if (!row) return std::nullopt;
+    return detail::from_row<T>(*row, mapping);
+  }
+
+  template <class T, class Inputs = detail::NoInputs>
+  bool insert(const Repository<T>& repository, std::type_identity_t<T> record,
+              const Inputs& inputs = {}) {
+    return stage(repository, "insert", inputs).insert(std::move(record));
+  }
+
+  template <class T, class Inputs = detail::NoInputs>
+    requires(!std::same_as<Inputs, T>)
+  bool update(const Repository<T>& repository, std::type_identity_t<T> record,
+              const Inputs& inputs = {}) {
+    return stage(repository, "update", inputs).update(std::move(record));
+  }
+
+  template <class T, class Inputs = detail::NoInputs>
+  bool update(const Repository<T>& repository, const T& before, T after,
+              const Inputs& inputs = {}) {
+    return stage(repository, "update", inputs).update(before, std::move(after));
+  }
+
+  template <class T, std::invocable<T&> Change, class Inputs = detail::NoInputs>
+  bool modify(const Repository<T>& repository, const detail::KeyOf<T>& key, Change change,
+              const Inputs& inputs = {}) {
+    return stage(repository, "modify", inputs).modify(key, change);
+  }
+
+  template <class T, class State, std::invocable<T&> Change, class Inputs = detail::NoInputs>
+  bool transition(const Repository<T>& repository, const detail::KeyOf<T>& key, const State& state,
+                  Change change, const Inputs& inputs = {}) {
+    return stage(repository, "transition", inputs)
+        .template transition<detail::MachineOf<T, State>>(key, state, change);
+  }
+
+  template <class T, class State, class Inputs = detail::NoInputs>
+    requires(!std::invocable<Inputs, T&>)
+  bool transition(const Repository<T>& repository, const detail::KeyOf<T>& key, const State& state,
+                  const Inputs& inputs = {}) {
+    return transition(repository, key, state, detail::NoChange{}, inputs);
+  }
+
+  template <class T>
+  bool erase(const Repository<T>& repository, const detail::KeyOf<T>& key) {
+    return stage(repository, "erase", detail::NoInputs{}).erase(key);
+  }
+
+ private:
+  template <class T, class Inputs>
+  detail::Staging<T, Inputs> stage(const Repository<T>& repository, std::string_view operation,
+                                   const Inputs& inputs) {
+    return {*attempt_, repository.mapping_, operation, inputs};
+  }
+
+  detail::Attempt* attempt_;
+};
+
+class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
+ public:
+  explicit BatchOutcome(detail::WriteResult result)
+      : OutcomeBase{result.status, std::move(result.report)},
+        records_{std::move(result.records)},
+        refused_write_{std::move(result.refused_write)} {}
+
+  /// Empty if the batch went through, or if no one write is the cause.
+  [[nodiscard]] std::optional<RefusedWrite> refused_write() const { return refused_write_; }
+
+  /// The result of the batch's write at `position`, from 0, which was made on `repository`. Throws
+  /// `ValidationError` unless `ok()`.
+  template <class T>
+  [[nodiscard]] T record(const Repository<T>& repository, std::size_t position) const {
+    throw_if_refused();
+    return detail::from_record<T>(records_.at(position), *repository.mapping_);
+  }
+
+ private:
+  std::vector<detail::Record> records_;
+  std::optional<RefusedWrite> refused_write_;
+};
+
+namespace detail {
+
+inline constexpr std::string_view batch_owner = "batch";
+
+template <class Function>
+void stage_batch(Attempt& attempt, Function& function) {
+  Batch batch{attempt};
+  Report report = call_refusable(function, batch);
+  if (!report.ok()) attempt.refuse(Status::invalid, std::move(report));
+}
+
+}  // namespace detail
+
+/// Commits all the writes of `function`, or none. It runs again after a lost race, so it must have
+/// no outside effects. It can refuse by returning a `Report`. Its values are hidden from the
+/// receipt: put them in `options.request` to have a reused key noticed.
+template <std::invocable<Batch&> Function>
+BatchOutcome transact(Store& store, Function function, const WriteOptions& options = {}) {
+  if (options.version)
+    throw std::invalid_argument{
+        "a batch has no one version; pass it to batch.update with the record"};
+  const detail::Request request{.owner = detail::batch_owner, .operation = "transact"};
+  return BatchOutcome{detail::WritePath{store, request, options, true}.run(
+      [&](detail::Attempt& attempt) { detail::stage_batch(attempt, function); })};
+}
+
+/// Erases the receipts of `transact` that are at least `age` old, and counts them.
+inline std::size_t prune_batch_receipts(Store& store, std::chrono::duration<double> age) {
+  return detail::prune_receipts(store, detail::batch_owner, age);
+}
+
+}  // namespace validates

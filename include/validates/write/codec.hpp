@@ -1,0 +1,197 @@
+#pragma once
+
+#include <validates/core/kinds.hpp>
+#include <validates/core/reflection.hpp>
+#include <validates/store/value.hpp>
+
+#include <chrono>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <optional>
+#include <ratio>
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+namespace validates {
+
+/// Makes a type of your own storable, in terms of one that is. Specialise it with
+///
+///     static std::int64_t to_column(const Money& money);
+///     static Money from_column(std::int64_t cents);
+///
+/// Either may throw `std::range_error`, whose text goes on from the member's name: "is negative".
+template <class T>
+struct Codec {};
+
+namespace detail {
+
+template <class T>
+concept HasCodec = requires(const T& value) { Codec<T>::from_column(Codec<T>::to_column(value)); };
+
+template <HasCodec T>
+using CodedAs = std::remove_cvref_t<decltype(Codec<T>::to_column(std::declval<const T&>()))>;
+
+template <class T>
+concept ByteString =
+    Container<T> &&
+    (std::same_as<ItemOf<T>, std::byte> || std::same_as<ItemOf<T>, unsigned char>) &&
+    requires(T& bytes) { bytes.data(); } &&
+    (requires(T& bytes) { bytes.resize(0); } || requires { std::tuple_size<T>::value; });
+
+template <class T>
+concept SystemTime = TimePoint<T> && std::same_as<typename T::clock, std::chrono::system_clock>;
+
+template <class T>
+concept Duration = std::same_as<T, std::chrono::duration<typename T::rep, typename T::period>>;
+
+template <class T>
+constexpr store::Type column_type() {
+  using store::Type;
+  if constexpr (HasCodec<T>) {
+    return column_type<CodedAs<T>>();
+  } else if constexpr (Optional<T>) {
+    static_assert(
+        !Optional<ContentOf<T>>,
+        "validates: a column cannot tell the two empty cases of an optional optional apart");
+    return column_type<ContentOf<T>>();
+  } else if constexpr (std::same_as<T, bool>) {
+    return Type::boolean;
+  } else if constexpr (Integer<T> || std::is_enum_v<T>) {
+    return Type::integer;
+  } else if constexpr (std::same_as<T, double> || std::same_as<T, float>) {
+    return Type::real;
+  } else if constexpr (std::same_as<T, std::string>) {
+    return Type::text;
+  } else if constexpr (ByteString<T>) {
+    return Type::bytes;
+  } else if constexpr (std::same_as<T, std::chrono::year_month_day> ||
+                       std::same_as<T, std::chrono::sys_days>) {
+    return Type::date;
+  } else if constexpr (SystemTime<T>) {
+    // SQL's timestamps end at microseconds, so a finer time is kept whole as its count of ticks.
+    return std::ratio_divide<typename T::period, std::micro>::den == 1 ? Type::timestamp
+                                                                       : Type::integer;
+  } else if constexpr (Duration<T>) {
+    return column_type<typename T::rep>();
+  } else {
+    static_assert(mistake_in<T>,
+                  "validates: a member of this type cannot be stored; specialise validates::Codec "
+                  "for it, or declare it transient");
+    return Type::integer;
+  }
+}
+
+template <class T>
+constexpr bool is_nullable_column() {
+  if constexpr (HasCodec<T>) {
+    return is_nullable_column<CodedAs<T>>();
+  } else {
+    return Optional<T>;
+  }
+}
+
+template <SystemTime T>
+inline constexpr std::int64_t stored_units_per_tick =
+    column_type<T>() == store::Type::timestamp
+        ? std::ratio_divide<typename T::period, std::micro>::num
+        : 1;
+
+template <Integer To>
+To exactly(Integer auto number, const char* otherwise) {
+  if (std::cmp_less(+number, +std::numeric_limits<To>::min()) ||
+      std::cmp_greater(+number, +std::numeric_limits<To>::max())) {
+    throw std::range_error{otherwise};
+  }
+  return static_cast<To>(number);
+}
+
+/// Throws `std::range_error` for a value that no column can hold.
+template <class T>
+store::Value encode(const T& value) {
+  if constexpr (HasCodec<T>) {
+    return encode(Codec<T>::to_column(value));
+  } else if constexpr (Optional<T>) {
+    return value ? encode(*value) : store::Value{};
+  } else if constexpr (std::same_as<T, bool>) {
+    return std::int64_t{value ? 1 : 0};
+  } else if constexpr (Integer<T>) {
+    return exactly<std::int64_t>(value, "does not fit a signed 64-bit integer");
+  } else if constexpr (std::is_enum_v<T>) {
+    return encode(static_cast<std::underlying_type_t<T>>(value));
+  } else if constexpr (std::floating_point<T>) {
+    return value == 0 ? 0.0 : static_cast<double>(value);  // SQLite drops the sign of zero
+  } else if constexpr (ByteString<T>) {
+    const auto* first = reinterpret_cast<const std::byte*>(value.data());
+    return Bytes(first, first + value.size());
+  } else if constexpr (CalendarDate<T>) {
+    if (!value.ok()) throw std::range_error{"is not a date that exists"};
+    return encode(std::chrono::sys_days{value});
+  } else if constexpr (SystemTime<T>) {
+    std::int64_t units = 0;
+    if (__builtin_mul_overflow(value.time_since_epoch().count(), stored_units_per_tick<T>,
+                               &units)) {
+      throw std::range_error{"is outside the years 1 to 9999"};
+    }
+    return units;
+  } else if constexpr (Duration<T>) {
+    return encode(value.count());
+  } else {
+    return value;
+  }
+}
+
+template <class Held>
+const Held& held_as(const store::Value& value) {
+  const Held* held = std::get_if<Held>(&value);
+  if (held == nullptr)
+    throw std::range_error{store::is_null(value) ? "is null" : "has another type"};
+  return *held;
+}
+
+template <ByteString T>
+T decode_bytes(const Bytes& stored) {
+  T bytes{};
+  if constexpr (requires { bytes.resize(0); }) bytes.resize(stored.size());
+  if (bytes.size() != stored.size()) throw std::range_error{"has another length"};
+  if (!stored.empty()) std::memcpy(bytes.data(), stored.data(), stored.size());
+  return bytes;
+}
+
+/// Throws `std::range_error` for a stored value that `T` cannot hold.
+template <class T>
+T decode(const store::Value& value) {
+  if constexpr (HasCodec<T>) {
+    return Codec<T>::from_column(decode<CodedAs<T>>(value));
+  } else if constexpr (Optional<T>) {
+    return store::is_null(value) ? T{} : T{decode<ContentOf<T>>(value)};
+  } else if constexpr (std::same_as<T, bool>) {
+    return held_as<std::int64_t>(value) != 0;
+  } else if constexpr (Integer<T>) {
+    return exactly<T>(held_as<std::int64_t>(value), "is out of its type's range");
+  } else if constexpr (std::is_enum_v<T>) {
+    return static_cast<T>(decode<std::underlying_type_t<T>>(value));
+  } else if constexpr (std::floating_point<T>) {
+    return static_cast<T>(held_as<double>(value));
+  } else if constexpr (ByteString<T>) {
+    return decode_bytes<T>(held_as<Bytes>(value));
+  } else if constexpr (CalendarDate<T>) {
+    return T{decode<std::chrono::sys_days>(value)};
+  } else if constexpr (SystemTime<T>) {
+    const Timestamp::duration units{held_as<std::int64_t>(value)};
+    if constexpr (stored_units_per_tick<T> == 1) return T{decode<typename T::duration>(value)};
+    return T{std::chrono::floor<typename T::duration>(units)};
+  } else if constexpr (Duration<T>) {
+    return T{decode<typename T::rep>(value)};
+  } else {
+    return held_as<T>(value);
+  }
+}
+
+}  // namespace detail
+}  // namespace validates

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <validates/store/table.hpp>
+#include <validates/write/draft.hpp>
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+
+namespace validates {
+
+/// Proof of one acquisition of a lock. A store refuses writes from the acquisitions before it.
+struct Fence {
+  std::string name{};
+  /// Whoever counts the numbers; those of two issuers cannot be compared.
+  std::string issuer{};
+  std::int64_t number = 0;
+  std::string acquisition{};
+
+  bool operator==(const Fence&) const = default;
+};
+
+namespace detail {
+
+inline const store::Table& fences_table() {
+  using store::Type;
+  static const store::Table table{.name = "validates_fences",
+                                  .columns = {{"name", Type::text},
+                                              {"issuer", Type::text},
+                                              {"number", Type::integer},
+                                              {"acquisition", Type::text}},
+                                  .primary_key = {0}};
+  return table;
+}
+
+/// Compares and raises the fence's row within the draft. False if the fence is stale.
+inline bool raise_fence(Draft& draft, const Fence& fence) {
+  const store::Row offered{fence.name, fence.issuer, fence.number, fence.acquisition};
+  for (const store::Value& part : offered) {
+    if (!store::why_unstorable(store::Type::text, part).empty() ||
+        store::byte_size(part) > store::max_key_bytes) {
+      throw std::invalid_argument{
+          "a fence's texts must be UTF-8 without NUL, of at most 2,000 bytes"};
+    }
+  }
+  const std::optional<store::Row> highest = draft.read(fences_table(), {fence.name});
+  if (!highest) {
+    draft.insert(fences_table(), offered);
+  } else if (*highest != offered) {
+    const bool same_issuer = (*highest)[1] == offered[1];
+    if (!same_issuer || (*highest)[2] >= offered[2]) return false;
+    draft.update(fences_table(), {fence.name}, offered);
+  }
+  return true;
+}
+
+}  // namespace detail
+}  // namespace validates

@@ -1,0 +1,107 @@
+#pragma once
+
+#include <validates/core/report.hpp>
+#include <validates/write/receipt.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates {
+
+enum class Status : std::uint8_t {
+  applied,   ///< written by this call
+  replayed,  ///< written by an earlier call with the same key
+  invalid,   ///< refused by a rule
+  conflict,  ///< refused by a precondition
+};
+
+constexpr std::string_view to_string(Status status) {
+  constexpr std::string_view names[] = {"applied", "replayed", "invalid", "conflict"};
+  return names[static_cast<std::size_t>(status)];
+}
+
+/// The write that stopped a batch.
+struct RefusedWrite {
+  /// Among the batch's writes, from 0.
+  std::size_t position = 0;
+  std::string table{};
+  /// "insert", "update", "modify", "transition" or "erase".
+  std::string operation{};
+};
+
+namespace detail {
+
+struct WriteResult {
+  Status status = Status::applied;
+  Report report{};
+  /// One for each write, unless refused.
+  std::vector<Record> records{};
+  std::optional<RefusedWrite> refused_write{};
+};
+
+/// What the outcomes of one write and of a batch share.
+class OutcomeBase {
+ public:
+  [[nodiscard]] Status status() const { return status_; }
+  /// The write is in the store, by this call or an earlier one.
+  [[nodiscard]] bool ok() const {
+    return status_ == Status::applied || status_ == Status::replayed;
+  }
+  [[nodiscard]] bool applied() const { return status_ == Status::applied; }
+
+  [[nodiscard]] const Report& report() const& { return report_; }
+  Report report() && { return std::move(report_); }
+
+ protected:
+  OutcomeBase(Status status, Report report) : status_{status}, report_{std::move(report)} {}
+
+  void throw_if_refused() const {
+    if (!ok()) throw ValidationError{report_};
+  }
+
+ private:
+  Status status_;
+  Report report_;
+};
+
+}  // namespace detail
+
+template <class T>
+class Repository;
+
+template <class T>
+class [[nodiscard]] Outcome : public detail::OutcomeBase {
+ public:
+  /// The record as it was written or erased, without its transient members. Throws
+  /// `ValidationError` unless `ok()`.
+  [[nodiscard]] const T& record() const& {
+    throw_if_refused();
+    return *record_;
+  }
+  [[nodiscard]] T record() && {
+    throw_if_refused();
+    return std::move(*record_);
+  }
+
+ private:
+  friend Repository<T>;
+
+  Outcome(Status status, Report report, std::optional<T> record)
+      : OutcomeBase{status, std::move(report)}, record_{std::move(record)} {}
+
+  std::optional<T> record_;
+};
+
+}  // namespace validates
+
+template <>
+struct fmt::formatter<validates::Status> : validates::detail::TextFormatter {
+  static auto format(validates::Status status, auto& context) {
+    return write(to_string(status), context);
+  }
+};

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <validates/store/store_error.hpp>
+#include <validates/store/value.hpp>
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+// The stored form of a list of values, the same on every platform. Each value is a tag byte, then,
+// unless it is null, eight bytes with the lowest first: an integer, a double's bits, or the length
+// of the text or bytes that follow.
+namespace validates::detail {
+
+enum class PackedAs : char { null = 'n', integer = 'i', real = 'r', text = 't', bytes = 'b' };
+
+class Packer {
+ public:
+  Packer() { bytes_.reserve(256); }
+
+  void add(const store::Value& value) {
+    std::visit([this](const auto& held) { this->put(held); }, value);
+  }
+  void put(store::Null /*null*/) { bytes_.push_back(static_cast<std::byte>(PackedAs::null)); }
+  void put(std::int64_t number) { put_head(PackedAs::integer, static_cast<std::uint64_t>(number)); }
+  void put(double real) { put_head(PackedAs::real, std::bit_cast<std::uint64_t>(real)); }
+  void put(std::string_view text) { put_string(PackedAs::text, std::as_bytes(std::span{text})); }
+  void put(const Bytes& bytes) { put_string(PackedAs::bytes, bytes); }
+  void put_count(std::size_t count) { put(static_cast<std::int64_t>(count)); }
+
+  Bytes take() { return std::move(bytes_); }
+
+ private:
+  void put_head(PackedAs tag, std::uint64_t word) {
+    bytes_.push_back(static_cast<std::byte>(tag));
+    for (unsigned shift = 0; shift < 64; shift += 8)
+      bytes_.push_back(static_cast<std::byte>(word >> shift));
+  }
+
+  void put_string(PackedAs tag, std::span<const std::byte> string) {
+    put_head(tag, string.size());
+    bytes_.insert(bytes_.end(), string.begin(), string.end());
+  }
+
+  Bytes bytes_;
+};
+
+/// Throws `StoreError` where the bytes are not what a `Packer` wrote.
+class Unpacker {
+ public:
+  explicit Unpacker(std::span<const std::byte> bytes) : rest_{bytes} {}
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+
+  store::Value next() {
+    const auto tag = static_cast<PackedAs>(take(1)[0]);
+    if (tag == PackedAs::null) return {};
+    std::uint64_t word = 0;
+    const std::span<const std::byte> head = take(8);
+    for (std::size_t i = 8; i-- > 0;) word = (word << 8U) | std::to_integer<std::uint64_t>(head[i]);
+    if (tag == PackedAs::integer) return static_cast<std::int64_t>(word);
+    if (tag == PackedAs::real) return std::bit_cast<double>(word);
+    const std::span<const std::byte> string = take(word);
+    if (tag == PackedAs::bytes) return Bytes(string.begin(), string.end());
+    if (tag != PackedAs::text) throw damaged();
+    return std::string{reinterpret_cast<const char*>(string.data()), string.size()};
+  }
+
+  template <class Held>
+  Held next_as() {
+    store::Value value = next();
+    if (!std::holds_alternative<Held>(value)) throw damaged();
+    return std::get<Held>(std::move(value));
+  }
+
+ private:
+  static StoreError damaged() {
+    return {StoreError::Cause::corrupt, "a stored list of values is damaged"};
+  }
+
+  std::span<const std::byte> take(std::uint64_t count) {
+    if (count > rest_.size()) throw damaged();
+    const std::span<const std::byte> front = rest_.first(count);
+    rest_ = rest_.subspan(count);
+    return front;
+  }
+
+  std::span<const std::byte> rest_;
+};
+
+}  // namespace validates::detail

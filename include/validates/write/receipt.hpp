@@ -1,0 +1,169 @@
+#pragma once
+
+#include <validates/store/store.hpp>
+#include <validates/write/options.hpp>
+#include <validates/write/packing.hpp>
+
+#include <fmt/format.h>
+#include <xxhash.h>
+#include <range/v3/algorithm/find.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// A receipt is the proof that a keyed write happened, and its result. docs/formats.md has the
+// layout.
+namespace validates::detail {
+
+struct NamedValue {
+  std::string name;
+  store::Value value;
+};
+
+/// A record's members by name, which outlives changes to the model.
+using Record = std::vector<NamedValue>;
+
+/// What a key was used for.
+struct Request {
+  /// The repository, inbox or other party that the key belongs to.
+  std::string_view owner{};
+  std::string_view operation{};
+  /// The primary key, and whatever else the operation names.
+  store::Row target{};
+  Record values{};
+};
+
+inline constexpr std::int64_t receipt_format = 1;
+
+struct ReceiptColumn {
+  enum : std::size_t { owner, scope, key, created_at, format, fingerprint, result };
+};
+
+inline const store::Table& receipts_table() {
+  using store::Type;
+  static const store::Table table{
+      .name = "validates_receipts",
+      .columns = {{"owner", Type::text},
+                  {"scope", Type::text},
+                  {"key", Type::text},
+                  {"created_at", Type::timestamp},
+                  {"format", Type::integer},
+                  {"fingerprint", Type::bytes},
+                  {"result", Type::bytes}},
+      .primary_key = {ReceiptColumn::owner, ReceiptColumn::scope, ReceiptColumn::key},
+      .indexes = {{.columns = {ReceiptColumn::owner, ReceiptColumn::created_at}}}};
+  return table;
+}
+
+/// Only the values in `names` count, so that a member added since the first request does not.
+inline Bytes fingerprint(const Request& request, const WriteOptions& options,
+                         std::span<const std::string> names) {
+  Packer packer;
+  packer.put(request.operation);
+  packer.put_count(request.target.size());
+  for (const store::Value& part : request.target) packer.add(part);
+  packer.add(options.request ? store::Value{*options.request} : store::Value{});
+  for (const std::string& name : names) {
+    const auto member = ranges::find(request.values, name, &NamedValue::name);
+    if (member != request.values.end()) packer.add(member->value);
+  }
+  const Bytes packed = packer.take();
+  XXH128_canonical_t hash;
+  XXH128_canonicalFromHash(&hash, XXH3_128bits(packed.data(), packed.size()));
+  const auto digest = std::as_bytes(std::span{hash.digest});
+  return {digest.begin(), digest.end()};
+}
+
+inline store::Step receipt_step(const Request& request, const WriteOptions& options,
+                                std::span<const Record> records) {
+  std::vector<std::string> names;
+  if (!options.request) {
+    names.reserve(request.values.size());
+    for (const NamedValue& member : request.values) names.push_back(member.name);
+  }
+  Packer result;
+  result.put_count(names.size());
+  for (const std::string& name : names) result.put(name);
+  for (const Record& record : records) {
+    result.put_count(record.size());
+    for (const NamedValue& member : record) {
+      result.put(member.name);
+      result.add(member.value);
+    }
+  }
+  store::Step step = store::insertion(
+      receipts_table(), {std::string{request.owner}, options.scope, options.key, store::Null{},
+                         receipt_format, fingerprint(request, options, names), result.take()});
+  step.assignments[ReceiptColumn::created_at].operand = store::Now{};
+  return step;
+}
+
+struct Receipt {
+  bool same_request = false;
+  std::vector<Record> records{};
+};
+
+inline std::optional<Receipt> find_receipt(Store& store, const Request& request,
+                                           const WriteOptions& options) {
+  const auto row =
+      store.read(receipts_table(), {std::string{request.owner}, options.scope, options.key});
+  if (!row) return std::nullopt;
+  if (const auto format = std::get<std::int64_t>((*row)[ReceiptColumn::format]);
+      format != receipt_format) {
+    throw StoreError{StoreError::Cause::schema,
+                     fmt::format("a receipt has format {}, but this release reads only {}", format,
+                                 receipt_format)};
+  }
+  Unpacker result{std::get<Bytes>((*row)[ReceiptColumn::result])};
+  std::vector<std::string> names;
+  for (auto count = result.next_as<std::int64_t>(); count > 0; --count)
+    names.push_back(result.next_as<std::string>());
+  Receipt receipt{.same_request = fingerprint(request, options, names) ==
+                                  std::get<Bytes>((*row)[ReceiptColumn::fingerprint])};
+  while (!result.done()) {
+    Record& record = receipt.records.emplace_back();
+    for (auto count = result.next_as<std::int64_t>(); count > 0; --count) {
+      record.push_back({result.next_as<std::string>(), result.next()});
+    }
+  }
+  return receipt;
+}
+
+/// Erases an owner's receipts that are at least `age` old by the store's clock, and counts them.
+inline std::size_t prune_receipts(Store& store, std::string_view owner,
+                                  std::chrono::duration<double> age) {
+  if (!(age.count() >= 0)) throw std::invalid_argument{"the age to prune at must not be negative"};
+  const Timestamp::duration now = store.now().time_since_epoch();
+  if (age > now) return 0;
+  const store::Range old{
+      .index = 0,
+      .prefix = {std::string{owner}},
+      .before = {(now - std::chrono::ceil<Timestamp::duration>(age)).count() + 1},
+      .limit = 200};
+  std::size_t pruned = 0;
+  for (auto rows = store.scan(receipts_table(), old); !rows.empty();
+       rows = store.scan(receipts_table(), old)) {
+    store::Commit commit;
+    for (const store::Row& row : rows) {
+      // The condition spares a receipt that was pruned by another caller and written anew.
+      commit.steps.push_back({.action = store::Action::erase,
+                              .table = &receipts_table(),
+                              .key = store::project(row, receipts_table().primary_key),
+                              .conditions = {{ReceiptColumn::created_at, store::Relation::equal,
+                                              row[ReceiptColumn::created_at]}}});
+    }
+    if (!store.commit(commit)) pruned += rows.size();
+  }
+  return pruned;
+}
+
+}  // namespace validates::detail

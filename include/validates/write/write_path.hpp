@@ -1,0 +1,119 @@
+#pragma once
+
+#include <validates/core/report.hpp>
+#include <validates/store/store.hpp>
+#include <validates/write/attempt.hpp>
+#include <validates/write/backoff.hpp>
+#include <validates/write/fence.hpp>
+#include <validates/write/options.hpp>
+#include <validates/write/receipt.hpp>
+
+#include <fmt/format.h>
+
+#include <functional>
+#include <optional>
+#include <string_view>
+#include <thread>
+#include <utility>
+
+namespace validates::detail {
+
+inline constexpr ErrorKind key_reused{"key_reused",
+                                      "the idempotency key was already used for another request"};
+inline constexpr ErrorKind invalid_key{"invalid_key", "the idempotency %{option} %{reason}"};
+inline constexpr ErrorKind stale_fence{"stale_fence", "the lock has passed to another holder"};
+inline constexpr ErrorKind contended{"contended", "too many other writes got there first"};
+
+inline Report report_of(const ErrorKind& kind) {
+  Report report;
+  report.add(Error{kind});
+  return report;
+}
+
+/// Keys come from clients, so a bad one is a refusal and not an exception.
+inline Report check_key(const WriteOptions& options) {
+  Report report;
+  const auto check = [&](std::string_view option, std::string_view text) {
+    const std::string_view reason = text.size() > max_idempotency_key_bytes
+                                        ? "is longer than 512 bytes"
+                                        : store::why_unstorable(text);
+    if (reason.empty()) return;
+    ErrorData& error = Internals::add(report, invalid_key, {});
+    error.add({"option", option});
+    error.add({"reason", reason});
+  };
+  if (!options.key.empty()) {
+    check("key", options.key);
+    check("scope", options.scope);
+  }
+  return report;
+}
+
+/// The tables that any write may need.
+inline void prepare_write_tables(Store& store) {
+  store.prepare(receipts_table());
+  store.prepare(fences_table());
+}
+
+/// The one path of every write: stage it, commit it with its receipt and fence, and try again
+/// after a lost race.
+struct WritePath {
+  Store& store;
+  const Request& request;
+  const WriteOptions& options;
+  /// `stage` calls a function of the user's, which a replay should not.
+  bool looks_for_receipt_first = false;
+
+  [[nodiscard]] WriteResult run(const std::function<void(Attempt&)>& stage) const {
+    if (Report bad = check_key(options); !bad.ok()) return {Status::invalid, std::move(bad)};
+    for (int attempts = 1;; ++attempts) {
+      if (looks_for_receipt_first) {
+        if (auto replayed = replay()) return std::move(*replayed);
+      }
+      Attempt attempt{store};
+      const bool decided = try_once(attempt, stage);
+      if (decided && !attempt.refused()) return attempt.take_result();
+      if (!decided && attempts < attempt.retry().attempts) {
+        std::this_thread::sleep_for(jittered_pause(attempt.retry(), attempts));
+        continue;
+      }
+      // A rival with the same key may be the very reason for the refusal, so its receipt wins.
+      if (auto replayed = replay()) return std::move(*replayed);
+      return decided ? attempt.take_result() : WriteResult{Status::conflict, report_of(contended)};
+    }
+  }
+
+ private:
+  [[nodiscard]] std::optional<WriteResult> replay() const {
+    if (options.key.empty()) return std::nullopt;
+    std::optional<Receipt> receipt = find_receipt(store, request, options);
+    if (!receipt) return std::nullopt;
+    if (!receipt->same_request) return WriteResult{Status::conflict, report_of(key_reused)};
+    return WriteResult{.status = Status::replayed, .records = std::move(receipt->records)};
+  }
+
+  /// True if the attempt is committed or refused, false if it lost a race.
+  bool try_once(Attempt& attempt, const std::function<void(Attempt&)>& stage) const {
+    Draft& draft = attempt.draft();
+    if (options.fence && !raise_fence(draft, *options.fence)) {
+      attempt.refuse(Status::conflict, report_of(stale_fence));
+      return true;
+    }
+    stage(attempt);
+    if (attempt.refused()) return draft.saw_one_moment();
+
+    const std::size_t receipt_at = draft.steps();
+    if (!options.key.empty()) draft.add(receipt_step(request, options, attempt.records()));
+    const Draft::Result result = draft.commit();
+    if (result.lost_race) return false;
+    if (!result.failure) return true;
+    if (attempt.blame(*result.failure)) return draft.saw_one_moment();
+    // The receipt is there already. Should it be pruned before it is read, the write is tried
+    // again.
+    if (result.failure->step != receipt_at || !replay()) return false;
+    attempt.refuse(Status::conflict, report_of(contended));
+    return true;
+  }
+};
+
+}  // namespace validates::detail
