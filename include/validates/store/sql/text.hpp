@@ -1,0 +1,77 @@
+#pragma once
+
+#include <validates/store/sql/session.hpp>
+#include <validates/store/table.hpp>
+#include <validates/store/value.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// The pieces that queries and DDL share.
+namespace validates::store::detail {
+
+using Terms = std::vector<std::string>;
+
+inline std::string listed(const Terms& terms, std::string_view separator = ", ") {
+  return fmt::format("{}", fmt::join(terms, separator));
+}
+
+inline std::string where_clause(const Terms& conditions) {
+  return conditions.empty() ? "" : " WHERE " + listed(conditions, " AND ");
+}
+
+inline std::string enclosed(std::string_view text, char quote) {
+  std::string result{quote};
+  for (const char c : text) result.append(c == quote ? 2 : 1, c);
+  return result + quote;
+}
+
+inline std::string identifier(std::string_view name) { return enclosed(name, '"'); }
+
+/// Spells a table's columns, each after `qualifier`.
+struct ColumnSpelling {
+  const Table& table;
+  std::string_view qualifier{};
+
+  [[nodiscard]] std::string name(std::size_t column) const {
+    return std::string{qualifier} + identifier(table.columns[column].name);
+  }
+
+  [[nodiscard]] Terms names(const std::vector<std::size_t>& columns) const {
+    Terms terms;
+    for (const std::size_t column : columns) terms.push_back(name(column));
+    return terms;
+  }
+
+  [[nodiscard]] Terms all_names() const {
+    Terms terms;
+    for (std::size_t column = 0; column < table.columns.size(); ++column) {
+      terms.push_back(name(column));
+    }
+    return terms;
+  }
+
+  /// `columns` start with the index's own, and come out as it compares them.
+  [[nodiscard]] Terms compared(const Index& index, const std::vector<std::size_t>& columns) const {
+    Terms terms = names(columns);
+    if (index.ignore_case) terms.front() = fmt::format("lower({})", terms.front());
+    return terms;
+  }
+
+  [[nodiscard]] Terms filters(const Index& index, const Dialect& dialect) const {
+    Terms terms;
+    for (const auto& [column, value] : index.filters) {
+      const Type type = table.columns[column].type;
+      terms.push_back(name(column) +
+                      (is_null(value) ? " IS NULL" : " = " + dialect.literal(type, value)));
+    }
+    return terms;
+  }
+};
+
+}  // namespace validates::store::detail

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <validates/store/pool.hpp>
+#include <validates/store/sql/session.hpp>
+#include <validates/store/sqlite/fault.hpp>
+#include <validates/store/sqlite/values.hpp>
+#include <validates/store/transaction.hpp>
+
+#include <sqlite3.h>
+
+#include <cerrno>
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <random>
+#include <string>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+namespace validates::store::detail::sqlite {
+
+class Connection final : public Session {
+ public:
+  Connection(std::string file, bool sync_each_commit, Deadline deadline)
+      : file_{std::move(file)}, deadline_{deadline} {
+    sqlite3* opened = nullptr;
+    const int code =
+        sqlite3_open_v2(file_.c_str(), &opened,
+                        SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+    database_.reset(opened);
+    check({code});
+    sqlite3_extended_result_codes(opened, 1);
+    sqlite3_busy_handler(
+        opened, [](void* self, int) { return static_cast<Connection*>(self)->pause() ? 1 : 0; },
+        this);
+    switch_to_wal();
+    execute({sync_each_commit ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"});
+    execute({"PRAGMA foreign_keys = ON"});
+  }
+
+  /// Until when the next statements wait for other connections' locks.
+  void wait_until(Deadline deadline) { deadline_ = deadline; }
+
+  [[nodiscard]] const Dialect& dialect() const override { return sqlite::dialect; }
+
+  [[nodiscard]] std::vector<Row> select(const Statement& statement, const Table& shape) override {
+    std::vector<Row> rows;
+    check(run(statement, [&](sqlite3_stmt* at) { rows.push_back(current_row(at, shape)); }));
+    return rows;
+  }
+
+  [[nodiscard]] bool try_write(const Statement& statement) override {
+    const Result result = run(statement);
+    if (result.code == SQLITE_CONSTRAINT_PRIMARYKEY || result.code == SQLITE_CONSTRAINT_UNIQUE) {
+      return false;
+    }
+    check(result);
+    return true;
+  }
+
+  void execute(const Statement& statement) override { check(run(statement)); }
+
+  [[nodiscard]] Timestamp now() override { return system_time(); }
+
+  void commit() {
+    const Result result = run({"COMMIT"});
+    check(result, result.may_have_committed());
+  }
+
+  /// Ends the transaction, if one is open. False if it is open still.
+  [[nodiscard]] bool roll_back() noexcept {
+    if (in_transaction()) sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
+    return !in_transaction();
+  }
+
+ private:
+  template <auto Release>
+  struct Releaser {
+    void operator()(auto* handle) const { Release(handle); }
+  };
+  using Prepared = std::unique_ptr<sqlite3_stmt, Releaser<sqlite3_finalize>>;
+
+  static void rewind(sqlite3_stmt* prepared) {
+    sqlite3_reset(prepared);
+    sqlite3_clear_bindings(prepared);
+  }
+
+  static constexpr std::size_t max_prepared = 256;
+
+  [[nodiscard]] bool in_transaction() const { return sqlite3_get_autocommit(database_.get()) == 0; }
+
+  /// Sleeps before another try at a lock; false past the deadline. SQLite's own handler backs off
+  /// to 100 ms, which lets a process in a tight loop keep the lock from those that wait longest.
+  bool pause() {
+    if (std::chrono::steady_clock::now() >= deadline_) return false;
+    std::this_thread::sleep_for(
+        std::chrono::microseconds{std::uniform_int_distribution{100, 2000}(random_)});
+    return true;
+  }
+
+  /// The switch can be refused as busy without a call to the busy handler. A read-only database
+  /// keeps the mode it has, and can still be read.
+  void switch_to_wal() {
+    const Statement pragma{"PRAGMA journal_mode = WAL"};
+    Result result = run(pragma);
+    while (result.primary() == SQLITE_BUSY && pause()) result = run(pragma);
+    if (result.primary() != SQLITE_READONLY) check(result);
+  }
+
+  template <class OnRow>
+  Result run(const Statement& statement, const OnRow& on_row) {
+    auto cached = prepared_.find(statement.text);
+    if (cached == prepared_.end()) {
+      sqlite3_stmt* fresh = nullptr;
+      errno = 0;
+      const int code =
+          sqlite3_prepare_v2(database_.get(), statement.text.c_str(), -1, &fresh, nullptr);
+      if (code != SQLITE_OK) return {code, errno};
+      Prepared owned{fresh};
+      if (prepared_.size() == max_prepared) prepared_.clear();
+      cached = prepared_.emplace(statement.text, std::move(owned)).first;
+    }
+    const std::unique_ptr<sqlite3_stmt, Releaser<rewind>> running{cached->second.get()};
+    int at = 0;
+    for (const Parameter& parameter : statement.parameters) {
+      if (const int code = bind(running.get(), ++at, parameter); code != SQLITE_OK) return {code};
+    }
+    for (;; on_row(running.get())) {
+      errno = 0;
+      const int code = sqlite3_step(running.get());
+      if (code != SQLITE_ROW) return {code == SQLITE_DONE ? SQLITE_OK : code, errno};
+    }
+  }
+
+  Result run(const Statement& statement) {
+    return run(statement, [](sqlite3_stmt*) {});
+  }
+
+  void check(Result result, bool outcome_unknown = false) const {
+    if (result.code == SQLITE_OK) return;
+    throw fault(file_, result.cause(), sqlite3_errmsg(database_.get()), outcome_unknown);
+  }
+
+  std::string file_;
+  Deadline deadline_;
+  std::minstd_rand random_{std::random_device{}()};
+  std::unique_ptr<sqlite3, Releaser<sqlite3_close_v2>> database_;
+  std::unordered_map<std::string, Prepared> prepared_;
+};
+
+/// Holds the database's write lock, and on destruction rolls back what was not committed.
+class WriteLock {
+ public:
+  /// IMMEDIATE, because a transaction that reads first cannot wait for the lock later.
+  explicit WriteLock(Pool<Connection>::Loan writer) : writer_{std::move(writer)} {
+    writer_->execute({"BEGIN IMMEDIATE"});
+  }
+  WriteLock(const WriteLock&) = delete;
+  WriteLock& operator=(const WriteLock&) = delete;
+
+  ~WriteLock() {
+    if (!writer_->roll_back()) writer_.discard();
+  }
+
+  [[nodiscard]] Session& session() const { return *writer_; }
+  void commit() { writer_->commit(); }
+
+ private:
+  Pool<Connection>::Loan writer_;
+};
+
+}  // namespace validates::store::detail::sqlite

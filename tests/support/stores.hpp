@@ -1,0 +1,35 @@
+#pragma once
+
+#include <validates/store/store.hpp>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace support {
+
+std::vector<std::string> store_kinds();
+
+/// The kinds whose data outlives a process.
+std::vector<std::string> persistent_store_kinds();
+
+/// A fresh, empty database. Nothing is opened before the first call, so a test can fork first.
+class Database {
+ public:
+  explicit Database(const std::string& kind);
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
+
+  /// The same store every time, from any thread.
+  validates::Store& store();
+
+  /// Another store on the same data, as a child process needs. For persistent kinds only.
+  [[nodiscard]] std::unique_ptr<validates::Store> open() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace support
