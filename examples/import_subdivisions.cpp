@@ -1,0 +1,151 @@
+// Imports the ISO 3166-2 subdivisions into a SQLite file. Each entry's code is its idempotency key,
+// so an import that is repeated, or killed and started again, writes nothing twice.
+
+#include <validates/store/sqlite.hpp>
+#include <validates/validates.hpp>
+#include <validates/write/repository.hpp>
+
+#include <fmt/core.h>
+#include <sqlite3.h>
+#include <boost/hana/adapt_struct.hpp>
+#include <nlohmann/json.hpp>
+
+#include <cerrno>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <fstream>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+struct Subdivision {
+  std::string code{};
+  std::string country{};
+  std::string name{};
+  std::string type{};
+  std::optional<std::string> parent{};
+};
+BOOST_HANA_ADAPT_STRUCT(Subdivision, code, country, name, type, parent);
+
+inline constexpr auto iso_code =
+    validates::rule<"invalid", "must be like AD-02 or GB-ENG">([](const std::string& code) {
+      constexpr std::string_view letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+      constexpr std::string_view letters_and_digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+      return code.size() >= 4 && code.size() <= 6 && code.find_first_not_of(letters) == 2 &&
+             code[2] == '-' && code.find_first_not_of(letters_and_digits, 3) == std::string::npos;
+    });
+
+// clang-format off
+VALIDATES(Subdivision,
+    field<&Subdivision::code>(iso_code),
+    field<&Subdivision::name>(presence, max_length<100>),
+    field<&Subdivision::type>(presence, max_length<100>),
+    primary_key<&Subdivision::code>,
+    uniqueness<&Subdivision::name, &Subdivision::country>)
+// clang-format on
+
+namespace {
+
+using nlohmann::json;
+
+json read_entries(const std::string& path) try {
+  std::ifstream file{path};
+  if (!file) throw std::system_error{errno, std::generic_category()};
+  json document = json::parse(file);
+  if (!document.is_object() || !document["3166-2"].is_array())
+    throw std::runtime_error{R"(expected {"3166-2": [{"code": ..., "name": ..., "type": ...}]})"};
+  return std::move(document["3166-2"]);
+} catch (const std::exception& error) {
+  throw std::runtime_error{fmt::format("cannot read {}: {}", path, error.what())};
+}
+
+/// Adds to `problems` what has the wrong JSON type. What is missing is left for the rules to find.
+Subdivision read_subdivision(const json& entry, validates::Report& problems) {
+  if (!entry.is_object()) {
+    problems.add("", "wrong_type", fmt::format("Expected an object, not {}", entry.type_name()));
+    return {};
+  }
+  const auto text = [&](const char* member) -> std::optional<std::string> {
+    const auto found = entry.find(member);
+    if (found == entry.end() || found->is_null()) return std::nullopt;
+    if (found->is_string()) return found->get<std::string>();
+    problems.add(member, "wrong_type", fmt::format("must be text, not {}", found->type_name()));
+    return std::nullopt;
+  };
+  const std::string code = text("code").value_or("");
+  return {.code = code,
+          .country = code.substr(0, code.find('-')),
+          .name = text("name").value_or(""),
+          .type = text("type").value_or(""),
+          .parent = text("parent")};
+}
+
+struct Tally {
+  int applied = 0;
+  int replayed = 0;
+  int taken = 0;
+  int bad = 0;
+};
+
+Tally import_entries(const json& entries, validates::Repository<Subdivision>& subdivisions) {
+  Tally tally;
+  for (std::size_t position = 0; position < entries.size(); ++position) {
+    validates::Report problems;
+    const Subdivision subdivision = read_subdivision(entries[position], problems);
+    if (problems.ok()) {
+      const auto outcome = subdivisions.insert(subdivision, {.key = subdivision.code});
+      if (outcome.ok()) {
+        ++(outcome.applied() ? tally.applied : tally.replayed);
+        continue;
+      }
+      problems = outcome.report();
+    }
+    ++(problems.added("name", "taken") ? tally.taken : tally.bad);
+    const std::string code = subdivision.code.empty() ? "" : " " + json(subdivision.code).dump();
+    fmt::print("  entry {}{}: {}\n", position + 1, code, problems);
+  }
+  return tally;
+}
+
+/// The table is an ordinary one, open to plain SQL.
+std::int64_t count_rows(const std::string& path) {
+  sqlite3* database = nullptr;
+  const int opened = sqlite3_open_v2(path.c_str(), &database, SQLITE_OPEN_READONLY, nullptr);
+  const std::unique_ptr<sqlite3, decltype(&sqlite3_close)> closer{database, sqlite3_close};
+
+  sqlite3_stmt* query = nullptr;
+  if (opened == SQLITE_OK)
+    sqlite3_prepare_v2(database, "SELECT count(*) FROM subdivisions", -1, &query, nullptr);
+  const std::unique_ptr<sqlite3_stmt, decltype(&sqlite3_finalize)> finalizer{query,
+                                                                             sqlite3_finalize};
+  if (sqlite3_step(query) != SQLITE_ROW) throw std::runtime_error{sqlite3_errmsg(database)};
+  return sqlite3_column_int64(query, 0);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  if (argc != 3) {
+    fmt::print(stderr, "usage: import_subdivisions JSON_FILE DATABASE_FILE\n");
+    return 2;
+  }
+  const json entries = read_entries(argv[1]);
+  const std::string database = argv[2];
+
+  validates::SqliteStore store{database};
+  validates::Repository<Subdivision> subdivisions{store, "subdivisions"};
+  subdivisions.create_table();
+
+  const Tally tally = import_entries(entries, subdivisions);
+  fmt::print("{} entries: {} applied, {} replayed, {} taken, {} bad\n", entries.size(),
+             tally.applied, tally.replayed, tally.taken, tally.bad);
+  fmt::print("{} rows in {}\n", count_rows(database), database);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "import_subdivisions: {}\n", error.what());
+  return 1;
+}
