@@ -21,6 +21,10 @@ foreach(name IN LISTS validates_components)
   endif()
 endforeach()
 
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  return()
+endif()
+
 # clang-tidy reads the compilation database. This target puts there what the unit tests leave out:
 # every header under the full set of checks, the examples and the packaging consumer.
 file(CONFIGURE OUTPUT "${lint_dir}/every_header.cpp" CONTENT "${every_include}")

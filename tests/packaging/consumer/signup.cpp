@@ -1,0 +1,30 @@
+#include <validates/store/sqlite.hpp>
+#include <validates/validates.hpp>
+#include <validates/write/repository.hpp>
+
+#include <fmt/core.h>
+#include <boost/hana/adapt_struct.hpp>
+
+#include <cstdint>
+#include <exception>
+#include <string>
+
+struct User {
+  std::int64_t id{};
+  std::string email{};
+};
+BOOST_HANA_ADAPT_STRUCT(User, id, email);
+VALIDATES(User, primary_key<&User::id>, uniqueness<&User::email>)
+
+int main() try {
+  validates::SqliteStore store{"users.db"};
+  validates::Repository<User> users{store, "users"};
+  users.create_table();
+
+  const auto first = users.insert({.id = 1, .email = "ada@example.com"});
+  const auto second = users.insert({.id = 2, .email = "ada@example.com"});
+  return first.applied() && second.report().added("email", "taken") ? 0 : 1;
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
+}
