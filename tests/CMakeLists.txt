@@ -34,7 +34,7 @@ target_link_libraries(test_pch PRIVATE test_base)
 target_precompile_headers(test_pch PRIVATE <catch2/catch.hpp>)
 
 function(compile_in_batches target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
   target_precompile_headers(${target} REUSE_FROM test_pch)
 endfunction()
 
