@@ -135,7 +135,8 @@ class Repository {
   /// All that `insert` would object to right now, broken rules and taken values together. It
   /// writes nothing, and so promises nothing about a later write.
   template <class Inputs = NoInputs>
-  Report dry_run_insert(const T& record, const Inputs& inputs = {}) const {
+  Report dry_run_insert(T record, const Inputs& inputs = {}) const {
+    if constexpr (detail::Versioned<T>) record.*detail::VersionOf<T>::member = 1;
     Report report;
     detail::run_model<detail::RulesFor<T>, detail::Contexts<"create">>(record, report, inputs);
     detail::check_starting_states(record, report);

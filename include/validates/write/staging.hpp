@@ -7,10 +7,12 @@
 #include <validates/write/layout.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -129,7 +131,11 @@ class Staging {
   }
 
   bool change_and_save(const T& before, T after, auto& change, std::string_view moved = {}) {
+    const std::size_t steps = attempt_.draft().steps();
     report_ = call_refusable(change, after);
+    // Saving `after` would silently undo what the function wrote through the batch.
+    if (attempt_.draft().steps() != steps && attempt_.draft().read(mapping_.table, key_) != stored_)
+      throw std::invalid_argument{"a write's function must not write its own record in the batch"};
     return report_.ok() ? save(before, std::move(after), moved) : refuse(Status::invalid);
   }
 
