@@ -3,9 +3,8 @@
 #include <validates/core/path.hpp>
 
 #include <cstddef>
-#include <cstdint>
+#include <set>
 #include <string_view>
-#include <vector>
 
 namespace validates::detail {
 
@@ -18,14 +17,19 @@ class Visited {
   std::size_t passes = 0;
 
   constexpr Visited() {}  // NOLINT: leaves `few_` unwritten, since most validations never use it
+  Visited(const Visited&) = delete;
+  Visited& operator=(const Visited&) = delete;
+  constexpr ~Visited() {
+    if (size_ > few) delete many_;
+  }
 
-  constexpr bool first_visit(const void* object, const std::string_view* type) {
-    const Entry entry{object, type, pass};
+  /// `type` has static storage.
+  constexpr bool first_visit(const void* object, const std::string_view& type) {
     for (std::size_t i = 0; i < size_ && i < few; ++i) {
-      if (few_[i] == entry) return false;
+      if (few_[i].object == object && few_[i].pass == pass && *few_[i].type == type) return false;
     }
-    if (size_ >= few) return add_to_many(entry);
-    few_[size_++] = entry;
+    if (size_ >= few) return add_to_many({object, &type, pass});
+    few_[size_++] = {object, &type, pass};
     return true;
   }
 
@@ -35,39 +39,24 @@ class Visited {
     const std::string_view* type;
     std::size_t pass;
 
-    constexpr bool operator==(const Entry& other) const {
-      return object == other.object && pass == other.pass && *type == *other.type;
+    bool operator<(const Entry& other) const {
+      if (object != other.object) return std::less<>{}(object, other.object);
+      return pass != other.pass ? pass < other.pass : *type < *other.type;
     }
   };
   static constexpr std::size_t few = 64;
 
-  // Open addressing, because <unordered_set> would slow the build of every model.
-  Entry& slot_for(const Entry& entry) {
-    const std::uint64_t hash =
-        (reinterpret_cast<std::uintptr_t>(entry.object) + entry.pass) * 0x9E3779B97F4A7C15U;
-    std::size_t slot = (hash >> 32U) % many_.size();
-    while (many_[slot].type != nullptr && !(many_[slot] == entry)) slot = (slot + 1) % many_.size();
-    return many_[slot];
-  }
-
   bool add_to_many(const Entry& entry) {
-    if (size_ * 2 > many_.size()) {
-      std::vector<Entry> old(size_ * 8);
-      old.swap(many_);
-      for (const Entry& kept : old) {
-        if (kept.type != nullptr) slot_for(kept) = kept;
-      }
+    if (size_ == few) {
+      many_ = new std::set<Entry>;
+      ++size_;
     }
-    Entry& slot = slot_for(entry);
-    if (slot.type != nullptr) return false;
-    slot = entry;
-    ++size_;
-    return true;
+    return many_->insert(entry).second;
   }
 
-  std::size_t size_ = 0;
+  std::size_t size_ = 0;  // stops one past `few`
   Entry few_[few];
-  std::vector<Entry> many_;
+  std::set<Entry>* many_ = nullptr;  // a bare pointer keeps the class usable at compile time
 };
 
 /// A model under validation, linked to those that hold it. It hides the types of the way there,

@@ -18,6 +18,7 @@ struct LoneModel {
   static constexpr bool descends = false;
 
   [[nodiscard]] constexpr LoneModel model() const { return *this; }
+  static constexpr std::string_view member() { return {}; }
   void write(Path& /*path*/) const {}
 };
 
@@ -27,6 +28,7 @@ struct LinkedModel {
   const Ancestor* link;
 
   [[nodiscard]] constexpr LinkedModel model() const { return *this; }
+  static constexpr std::string_view member() { return {}; }
   [[nodiscard]] constexpr const Ancestor& ancestor() const { return *link; }
   void write(Path& path) const {
     if (link->depth > 0) link->write_place(link->place, path);
@@ -77,6 +79,7 @@ struct Below {
   Step step;
 
   [[nodiscard]] constexpr auto model() const { return outer.model(); }
+  [[nodiscard]] constexpr std::string_view member() const { return outer.member(); }
   [[nodiscard]] constexpr const Ancestor& ancestor() const { return outer.ancestor(); }
   void write(Path& path) const {
     write_step(step, path);
@@ -87,6 +90,7 @@ struct Below {
 template <class Owner>
 struct InMember : Below<Owner, DeclaredName> {
   [[nodiscard]] constexpr Owner model() const { return this->outer; }
+  [[nodiscard]] constexpr std::string_view member() const { return *this->step.name; }
 };
 
 }  // namespace validates::detail

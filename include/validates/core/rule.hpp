@@ -36,8 +36,16 @@ struct Rule {
 
 namespace detail {
 
-/// A rule that holds `field`s or other rules, and so takes part in a partial validation.
-struct Structure : Rule {};
+/// Marks a rule that leads to `field`s, and so takes part in a partial validation.
+struct Structure {};
+
+template <class... Types>
+struct Parts {
+  template <class... More>
+  constexpr Parts<Types..., More...> operator+(Parts<More...> /*more*/) const {
+    return {};
+  }
+};
 
 /// A declaration about the stored record, which has nothing to check on a lone object.
 struct Precondition : Rule {
@@ -130,7 +138,7 @@ inline constexpr std::array<Description, sizeof...(Rules)> descriptions{
 
 /// The base of a rule that applies `Rules` to the very value it gets.
 template <class... Rules>
-struct Group : Structure {
+struct Combination : Rule {
   template <class Value>
   static constexpr bool sees_empty = true;
 
@@ -146,11 +154,15 @@ struct Group : Structure {
   }
 };
 
-/// What `when(p, ...)` and its like are called through. Only the arguments' types are kept.
+/// A combination that passes its rules' errors on.
+template <class... Rules>
+struct Group : Combination<Rules...>, Structure {};
+
+/// What `each(...)` and its like are called through. Only the arguments' types are kept.
 template <template <class...> class Built>
 struct Builder {
-  template <class... Parts>
-  constexpr Built<Parts...> operator()(const Parts&... /*parts*/) const {
+  template <class... Rules>
+  constexpr Built<Rules...> operator()(const Rules&... /*rules*/) const {
     return {};
   }
 };

@@ -112,6 +112,12 @@ struct Scope {
     return Scope<Sink, Active, Other, Inputs, OtherPlace>{sink, &other, given, where};
   }
 
+  template <class Base>
+  [[gnu::always_inline, nodiscard]] constexpr auto as_model(const Base& base) const {
+    return Scope<Sink, Active, Base, Inputs, Place, Selection>{sink, &base, given, place,
+                                                               selection};
+  }
+
   template <class OtherSink>
   [[nodiscard]] constexpr auto reporting_to(OtherSink& other) const {
     return Scope<OtherSink, Active, Model, Inputs, Place, Selection>{&other, object, given, place,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/kinds.hpp>
+#include <validates/rules/syntax/characters.hpp>
 
 #include <compare>
 #include <cstddef>
@@ -37,18 +38,6 @@ constexpr Day civil_day(std::int64_t year, std::int64_t month, std::int64_t day)
   return {.since_1970 = days_until(year) - days_until(1970) + days_before[month - 1] +
                         (month > 2 ? leap : 0) + day - 1,
           .exists = day >= 1 && day <= length};
-}
-
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-/// The number that a few ASCII digits spell, or -1.
-constexpr int digits_value(std::string_view digits) {
-  int value = 0;
-  for (const char c : digits) {
-    if (!is_digit(c)) return -1;
-    value = (value * 10) + (c - '0');
-  }
-  return value;
 }
 
 /// Reads exactly `YYYY-MM-DD`.

@@ -2,13 +2,11 @@
 
 #include <validates/core/validator.hpp>
 #include <validates/rules/names.hpp>
+#include <validates/rules/review/flaws.hpp>
 
 #include <type_traits>
 
 namespace validates::detail {
-
-template <class... Rules>
-struct Parts {};
 
 template <class R, class Model>
 constexpr auto review_declared() {
@@ -19,11 +17,23 @@ constexpr auto review_declared() {
   }
 }
 
+constexpr bool nests_models(const Description& model) {
+  return any_rule(model, [](const Description& node) { return node.name == "nested"; });
+}
+
 /// Returns `auto`, so that the compiler reviews the rules where they are declared.
 template <class Model, class... Rules>
 constexpr auto declare(Parts<Rules...> /*rules*/) {
   if constexpr ((decltype(review_declared<Rules, Model>())::value && ...)) {
-    return Declaration<Model, false, Rules...>{};
+    constexpr const Description& outline =
+        model_description<Declaration<Model, false, Rules...>, false>;
+    constexpr Finding found = find_flaw(outline);
+    if constexpr (found.flaw == Flaw::none) {
+      return Declaration<Model, nests_models(outline), Rules...>{};
+    } else {
+      tell_flaw<found.flaw, FixedString<found.subject.size() + 1>{found.subject}>();
+      return Mistaken<Model>{};
+    }
   } else {
     return Mistaken<Model>{};
   }

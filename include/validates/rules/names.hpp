@@ -1,15 +1,28 @@
 #pragma once
 
+#include <validates/rules/acceptance.hpp>
 #include <validates/rules/bound.hpp>
 #include <validates/rules/comparison.hpp>
+#include <validates/rules/condition.hpp>
+#include <validates/rules/confirmation.hpp>
 #include <validates/rules/context.hpp>
+#include <validates/rules/distinct.hpp>
+#include <validates/rules/each.hpp>
 #include <validates/rules/field.hpp>
+#include <validates/rules/inclusion.hpp>
 #include <validates/rules/length.hpp>
+#include <validates/rules/logic.hpp>
+#include <validates/rules/matches.hpp>
+#include <validates/rules/nested.hpp>
+#include <validates/rules/number.hpp>
+#include <validates/rules/numeric.hpp>
 #include <validates/rules/predicate.hpp>
 #include <validates/rules/presence.hpp>
 #include <validates/rules/record.hpp>
+#include <validates/rules/rules_of.hpp>
 #include <validates/rules/transitions.hpp>
 #include <validates/rules/uniqueness.hpp>
+#include <validates/rules/wording.hpp>
 
 namespace validates::detail {
 
@@ -28,10 +41,15 @@ struct Names {
   static constexpr auto on = validates::on<Name...>;
   template <FixedString... Name>
   static constexpr auto except_on = validates::except_on<Name...>;
+  static constexpr auto when = validates::when;
+  static constexpr auto unless = validates::unless;
   static constexpr auto allow_blank = validates::allow_blank;
 
   static constexpr auto presence = validates::presence;
   static constexpr auto absence = validates::absence;
+  static constexpr auto acceptance = validates::acceptance;
+  template <auto Other>
+  static constexpr auto confirmation = validates::confirmation<Other>;
   template <Bound A, Bound B>
   static constexpr auto length = validates::length<A, B>;
   template <Bound X>
@@ -54,6 +72,31 @@ struct Names {
   static constexpr auto other_than = validates::other_than<X>;
   template <Bound A, Bound B>
   static constexpr auto between = validates::between<A, B>;
+  static constexpr auto odd = validates::odd;
+  static constexpr auto even = validates::even;
+  static constexpr auto numeric = validates::numeric;
+  static constexpr auto integer = validates::integer;
+  template <Bound... X>
+  static constexpr auto inclusion = validates::inclusion<X...>;
+  template <Bound... X>
+  static constexpr auto exclusion = validates::exclusion<X...>;
+  template <FixedString Pattern>
+  static constexpr auto matches = validates::matches<Pattern>;
+  template <FixedString Pattern>
+  static constexpr auto never_matches = validates::never_matches<Pattern>;
+  static constexpr auto nested = validates::nested;
+  static constexpr auto each = validates::each;
+  static constexpr auto each_key = validates::each_key;
+  static constexpr auto distinct = validates::distinct;
+
+  template <FixedString Message>
+  static constexpr auto with_message = validates::with_message<Message>;
+  template <FixedString Code>
+  static constexpr auto with_code = validates::with_code<Code>;
+  static constexpr auto as_warning = validates::as_warning;
+  static constexpr auto in_turn = validates::in_turn;
+  template <class Other, FixedString RuleSet = "">
+  static constexpr auto rules_of = validates::rules_of<Other, RuleSet>;
 
   template <auto... Members>
   static constexpr auto primary_key = validates::primary_key<Members...>;

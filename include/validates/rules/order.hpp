@@ -35,7 +35,7 @@ template <Number A, Number B>
 
 /// Types of the user's own, enums and `bool` go by their own operators.
 template <class A, class B>
-concept SameFamily = !Text<A> && !Text<B> && !(Dated<A> && Dated<B>) &&
+concept SameFamily = !Text<A> && !(Dated<A> && Dated<B>) &&
                      (std::same_as<A, B> || std::is_class_v<A> || std::is_class_v<B>);
 
 template <class A, class B>

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <validates/core/rule.hpp>
+#include <validates/rules/predicate.hpp>
+
+#include <span>
+#include <type_traits>
+
+namespace validates {
+namespace detail {
+
+template <class Test>
+inline constexpr std::span<const Param> condition_params{};
+template <auto Flag>
+inline constexpr std::span<const Param> condition_params<Holds<Flag>> = member_params<Flag>;
+
+template <bool Wanted, class Test, class... Rules>
+struct Conditional : Group<Rules...> {
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr (std::is_base_of_v<Rule, Test>) {
+      static_assert(
+          mistake_in<Test>,
+          "validates: when and unless start with a lambda or holds<&Model::flag>, not with a rule");
+      return std::false_type{};
+    } else if constexpr (decltype(review_predicate<Test, Model>())::value) {
+      return ReviewAll<Value, Model, Rules...>{};
+    } else {
+      return std::false_type{};
+    }
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return Group<Rules...>::template describe_as<At>(Wanted ? "when" : "unless",
+                                                     condition_params<Test>);
+  }
+
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
+    if (ask<Test>(scope.model(), scope) == Wanted) run_all<Rules...>(value, scope);
+  }
+};
+
+template <bool Wanted>
+struct ConditionBuilder {
+  template <class Test, class... Rules>
+  constexpr Conditional<Wanted, Test, Rules...> operator()(const Test& /*test*/,
+                                                           const Rules&... /*rules*/) const {
+    return {};
+  }
+};
+
+}  // namespace detail
+
+/// `when(predicate, rules...)`. The predicate takes the model, also inside a `field`.
+inline constexpr detail::ConditionBuilder<true> when{};
+inline constexpr detail::ConditionBuilder<false> unless{};
+
+}  // namespace validates

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <validates/core/rule.hpp>
+#include <validates/rules/bound.hpp>
+
+namespace validates {
+namespace detail {
+
+template <auto Other>
+struct Confirmation : Rule {
+  static constexpr ErrorKind differs{"confirmation", "does not match %{attribute}"};
+
+  template <class Value, class Model>
+  static constexpr auto review() {
+    return ReviewBounds<Value, Model, false, Other>{};
+  }
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "confirmation", .params = member_params<Other>};
+  }
+
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
+    if (meets<Comparison::equals, Other>(value, scope)) return;
+    scope.at_model()
+        .below(DeclaredName{&name_of<Other>})
+        .fail(differs, Param{"attribute", {Scalar::Kind::member, scope.place.member()}});
+  }
+};
+
+}  // namespace detail
+
+/// The other member repeats this one, unless it is empty. The error is on the other member.
+template <auto Other>
+inline constexpr detail::Confirmation<Other> confirmation{};
+
+}  // namespace validates

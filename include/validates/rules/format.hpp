@@ -1,0 +1,28 @@
+#pragma once
+
+#include <validates/rules/syntax/email.hpp>
+#include <validates/rules/syntax/host.hpp>
+#include <validates/rules/syntax/time.hpp>
+#include <validates/rules/syntax/uri.hpp>
+#include <validates/rules/syntax/uuid.hpp>
+#include <validates/rules/text.hpp>
+
+/// The string formats of JSON Schema, and `http_url`. Each takes linear time and allocates nothing.
+namespace validates::is {
+
+inline constexpr detail::Format<"email", "is not an email address", detail::is_email> email{};
+inline constexpr detail::Format<"uuid", "is not a UUID", detail::is_uuid> uuid{};
+inline constexpr detail::Format<"ipv4", "is not an IPv4 address", detail::is_ipv4> ipv4{};
+inline constexpr detail::Format<"ipv6", "is not an IPv6 address", detail::is_ipv6> ipv6{};
+inline constexpr detail::Format<"hostname", "is not a host name", detail::is_hostname> hostname{};
+inline constexpr detail::Format<"date", "is not a date", detail::is_date> date{};
+inline constexpr detail::Format<"time", "is not a time with an offset", detail::is_time> time{};
+inline constexpr detail::Format<"date_time", "is not a date and time with an offset",
+                                detail::is_date_time>
+    date_time{};
+inline constexpr detail::Format<"duration", "is not a duration", detail::is_duration> duration{};
+inline constexpr detail::Format<"uri", "is not a URI", detail::is_uri> uri{};
+inline constexpr detail::Format<"http_url", "is not an HTTP or HTTPS URL", detail::is_http_url>
+    http_url{};
+
+}  // namespace validates::is
