@@ -1,16 +1,14 @@
 #include <validates/store/sqlite.hpp>
 
+#include "support/processes.hpp"
 #include "support/raw_sqlite.hpp"
 #include "support/temp_dir.hpp"
 
 #include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
 #include <catch2/catch.hpp>
 
 #include <chrono>
 #include <csignal>
-#include <cstdio>
 #include <fstream>
 #include <functional>
 #include <future>
@@ -23,35 +21,6 @@ using namespace validates::store;
 using validates::SqliteStore;
 using validates::StoreError;
 using Cause = StoreError::Cause;
-
-/// Runs `work` in processes that start together, and counts those where it returned true.
-int successes_in_children(int count, const std::function<bool(int)>& work) {
-  int gate[2];
-  REQUIRE(pipe(gate) == 0);
-  std::vector<pid_t> children;
-  for (int child = 0; child < count; ++child) {
-    children.push_back(fork());
-    REQUIRE(children.back() >= 0);
-    if (children.back() != 0) continue;
-    close(gate[1]);
-    try {
-      char none = 0;
-      _exit(read(gate[0], &none, 1) == 0 && work(child) ? 0 : 1);
-    } catch (const std::exception& error) {
-      fmt::print(stderr, "{}\n", error.what());
-      _exit(1);
-    }
-  }
-  close(gate[0]);
-  close(gate[1]);
-  int successes = 0;
-  for (const pid_t child : children) {
-    int status = 1;
-    waitpid(child, &status, 0);
-    successes += status == 0 ? 1 : 0;
-  }
-  return successes;
-}
 
 /// A closed database with one row.
 struct File {
@@ -119,15 +88,14 @@ TEST_CASE_METHOD(File, "SQLite reads pass a writer that waits", "[store][threads
 TEST_CASE_METHOD(File, "a SQLite database that cannot grow is full", "[store][processes]") {
   // The smaller row fails at COMMIT; the larger overflows the cache and fails before it.
   const std::size_t size = GENERATE(500'000U, 5'000'000U);
-  CHECK(successes_in_children(1, [&](int) {
-          const rlimit limit{200'000, 200'000};
-          if (std::signal(SIGXFSZ, SIG_IGN) == SIG_ERR || setrlimit(RLIMIT_FSIZE, &limit) != 0) {
-            return false;
-          }
-          SqliteStore store{path};
-          return faults(Cause::full, "is full", [&] { write_two(store, size); }) &&
-                 !store.commit({{insertion(table, {4, "still fits"})}});
-        }) == 1);
+  const support::Tally said = support::race_processes(1, [&](int, const support::Say& say) {
+    const rlimit limit{200'000, 200'000};
+    if (std::signal(SIGXFSZ, SIG_IGN) == SIG_ERR || setrlimit(RLIMIT_FSIZE, &limit) != 0) return;
+    SqliteStore store{path};
+    if (faults(Cause::full, "is full", [&] { write_two(store, size); })) say("full");
+    if (!store.commit({{insertion(table, {4, "still fits"})}})) say("recovered");
+  });
+  CHECK(said == support::Tally{{"full", 1}, {"recovered", 1}});
   CHECK(ids() == "1|4|");
 }
 
@@ -180,15 +148,14 @@ TEST_CASE("eight processes prepare and fill one new SQLite file", "[store][proce
   for (int round = 0; round < 10; ++round) {
     const support::TempDir directory;
     const auto path = directory.path() / "new.db";
-    REQUIRE(successes_in_children(8, [&](int child) {
-              SqliteStore store{path,
-                                {.synchronous = validates::SqliteOptions::Synchronous::normal}};
-              store.prepare(table);
-              for (int seat = 0; seat < 10; ++seat) {
-                std::ignore = store.commit({{insertion(table, {child * 10 + seat, seat})}});
-              }
-              return true;
-            }) == 8);
+    const support::Tally said = support::race_processes(8, [&](int child, const support::Say& say) {
+      SqliteStore store{path, {.synchronous = validates::SqliteOptions::Synchronous::normal}};
+      store.prepare(table);
+      for (int seat = 0; seat < 10; ++seat) {
+        say(store.commit({{insertion(table, {child * 10 + seat, seat})}}) ? "refused" : "applied");
+      }
+    });
+    CHECK(said == support::Tally{{"applied", 10}, {"refused", 70}});
     CHECK(support::RawSqlite{path}("SELECT count(*), count(DISTINCT seat) FROM t") == "10|10|");
   }
 }

@@ -49,7 +49,9 @@ class StatementWriter {
       if (left.empty()) continue;
       conditions.push_back(fmt::format("({}) {} ({})", listed(left), relation, listed(right)));
     }
-    for (std::size_t at = fixed; at < index.columns.size(); ++at) {
+    // A bound already rules out nulls in its first column, and the planner must seek by the bound.
+    const bool bounded = !range.after.empty() || !range.before.empty();
+    for (std::size_t at = bounded ? fixed + 1 : fixed; at < index.columns.size(); ++at) {
       if (table_.columns[columns[at]].nullable) conditions.push_back(order[at] + " IS NOT NULL");
     }
     const auto limit =

@@ -98,15 +98,20 @@ inline Value stored_value(sqlite3_stmt* statement, int at) {
 
 /// None if what SQLite holds is no value of this type.
 inline std::optional<Value> as_type(Type type, Value stored) {
-  const auto* integer = std::get_if<std::int64_t>(&stored);
+  const auto if_holds = [&](bool holds) {
+    return holds ? std::optional{std::move(stored)} : std::nullopt;
+  };
+  switch (type) {
+    case Type::integer: return if_holds(std::holds_alternative<std::int64_t>(stored));
+    case Type::boolean: return if_holds(stored == Value{0} || stored == Value{1});
+    case Type::real: return if_holds(std::holds_alternative<double>(stored));
+    case Type::text: return if_holds(std::holds_alternative<std::string>(stored));
+    case Type::bytes: return if_holds(std::holds_alternative<Bytes>(stored));
+    case Type::date:
+    case Type::timestamp: break;
+  }
   const auto* text = std::get_if<std::string>(&stored);
-  if (is_time(type)) return text ? parse_time(type, *text) : std::nullopt;
-  const bool fits = (type == Type::integer && integer) || (type == Type::text && text) ||
-                    (type == Type::boolean && integer && (*integer == 0 || *integer == 1)) ||
-                    (type == Type::real && std::holds_alternative<double>(stored)) ||
-                    (type == Type::bytes && std::holds_alternative<Bytes>(stored));
-  if (!fits) return std::nullopt;
-  return stored;
+  return text ? parse_time(type, *text) : std::nullopt;
 }
 
 /// Other writers can put anything in any column, so each value is checked.
