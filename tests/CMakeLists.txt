@@ -43,10 +43,10 @@ add_library(test_support STATIC "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp" ${suppor
 target_link_libraries(test_support PUBLIC test_base ${every_component})
 compile_in_batches(test_support)
 
-# Keeps the files that can hold a test with the tag: they name it, or use the shipped test suites.
+# Keeps the files that name the tag.
 function(keep_tagged variable)
   foreach(source IN LISTS ${variable})
-    file(STRINGS "${source}" mentions REGEX "\\[${VALIDATES_TEST_TAG}\\]|<validates/testing/")
+    file(STRINGS "${source}" mentions REGEX "\\[${VALIDATES_TEST_TAG}\\]")
     if(NOT mentions)
       list(REMOVE_ITEM ${variable} "${source}")
     endif()
@@ -71,7 +71,7 @@ function(add_test_folder folder)
     target_link_libraries(${folder}_tests PRIVATE test_support)
   endif()
   compile_in_batches(${folder}_tests)
-  add_test(NAME ${folder} COMMAND ${folder}_tests ${filter})
+  add_test(NAME ${folder} COMMAND ${folder}_tests --warn NoTests ${filter})
 endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
