@@ -13,6 +13,11 @@ validates_component(core
   NEEDS "fmt::fmt fmt 9 CONFIG"
         "Boost::headers Boost 1.74 CONFIG")
 
+validates_component(pattern
+  BRINGS core
+  HEADERS rules/pattern.hpp
+  NEEDS "re2::re2 RE2 MODULE")
+
 validates_component(write
   BRINGS core
   HEADERS store/ write/

@@ -118,7 +118,8 @@ constexpr auto review_rule() {
 }
 
 template <class Value, class Model, class... Rules>
-using ReviewAll = std::bool_constant<(decltype(review_rule<Rules, Value, Model>())::value && ...)>;
+struct ReviewAll
+    : std::bool_constant<(decltype(review_rule<Rules, Value, Model>())::value && ...)> {};
 
 template <class R, class At>
 constexpr Description describe_rule() {
@@ -186,7 +187,8 @@ constexpr auto review_member() {
 }
 
 template <class Model, auto... Members>
-using ReviewMembers = std::bool_constant<(decltype(review_member<Members, Model>())::value && ...)>;
+struct ReviewMembers
+    : std::bool_constant<(decltype(review_member<Members, Model>())::value && ...)> {};
 
 template <auto... Members>
 inline constexpr std::array<Param, sizeof...(Members)> member_params{

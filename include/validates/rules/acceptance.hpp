@@ -13,8 +13,9 @@ struct Acceptance : Rule {
 
   template <class Value, class Model>
   static constexpr auto review() {
-    static_assert(std::same_as<Value, bool>, "validates: acceptance needs a bool");
-    return std::is_same<Value, bool>{};
+    constexpr bool fits = std::same_as<Value, bool>;
+    static_assert(fits, "validates: acceptance needs a bool");
+    return std::bool_constant<fits>{};
   }
 
   template <class At>

@@ -150,8 +150,8 @@ constexpr auto review_bound() {
 }
 
 template <class Value, class Model, bool NeedsOrder, Bound... X>
-using ReviewBounds =
-    std::bool_constant<(decltype(review_bound<X, Value, Model, NeedsOrder>())::value && ...)>;
+struct ReviewBounds
+    : std::bool_constant<(decltype(review_bound<X, Value, Model, NeedsOrder>())::value && ...)> {};
 
 template <Comparison How, class Value, class Other>
 [[gnu::always_inline]] constexpr bool compares_unless_empty(const Value& value,

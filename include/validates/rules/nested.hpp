@@ -69,10 +69,11 @@ struct Nested : Rule {
 
   template <class Value, class Model>
   static constexpr auto review() {
+    constexpr bool fits = LeadsToModel<Value, false>;
     static_assert(
-        LeadsToModel<Value, false>,
+        fits,
         "validates: nested needs a model, or an optional, pointer, container or variant of models");
-    return std::bool_constant<LeadsToModel<Value, false>>{};
+    return std::bool_constant<fits>{};
   }
 
   template <class At>

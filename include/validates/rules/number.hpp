@@ -77,8 +77,9 @@ struct Finite : Rule {
 
   template <class Value, class Model>
   static constexpr auto review() {
-    static_assert(std::floating_point<Value>, "validates: finite needs a floating-point number");
-    return std::bool_constant<std::floating_point<Value>>{};
+    constexpr bool fits = std::floating_point<Value>;
+    static_assert(fits, "validates: finite needs a floating-point number");
+    return std::bool_constant<fits>{};
   }
 
   template <class At>

@@ -20,7 +20,7 @@ constexpr auto review_columns() {
 }
 
 template <class Model, auto... Members>
-using ReviewColumns = decltype(review_columns<Model, Members...>());
+struct ReviewColumns : decltype(review_columns<Model, Members...>()) {};
 
 template <auto... Members>
 struct PrimaryKey : Precondition {
@@ -48,8 +48,9 @@ struct LockVersion : Precondition {
   template <class Value, class Model>
   static constexpr auto review() {
     if constexpr (ReviewColumns<Model, Member>::value) {
-      static_assert(Integer<TypeOf<Member>>, "validates: lock_version needs an integer member");
-      return std::bool_constant<Integer<TypeOf<Member>>>{};
+      constexpr bool fits = Integer<TypeOf<Member>>;
+      static_assert(fits, "validates: lock_version needs an integer member");
+      return std::bool_constant<fits>{};
     } else {
       return std::false_type{};
     }

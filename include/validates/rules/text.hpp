@@ -14,9 +14,9 @@ namespace detail {
 struct TextRule : Rule {
   template <class Value, class Model>
   static constexpr auto review() {
-    static_assert(Text<Value>,
-                  "validates: this rule needs text, such as std::string or std::string_view");
-    return std::bool_constant<Text<Value>>{};
+    constexpr bool fits = Text<Value>;
+    static_assert(fits, "validates: this rule needs text, such as std::string or std::string_view");
+    return std::bool_constant<fits>{};
   }
 };
 

@@ -18,8 +18,9 @@ struct UniquenessOption : Rule {};
 struct IgnoreCase : UniquenessOption {
   template <class Value, class Model>
   static constexpr auto review() {
-    static_assert(Text<Unwrapped<Value>>, "validates: ignore_case needs a text member");
-    return std::bool_constant<Text<Unwrapped<Value>>>{};
+    constexpr bool fits = Text<Unwrapped<Value>>;
+    static_assert(fits, "validates: ignore_case needs a text member");
+    return std::bool_constant<fits>{};
   }
 
   template <class At>
@@ -33,8 +34,9 @@ struct WhereNull : UniquenessOption {
   template <class Value, class Model>
   static constexpr auto review() {
     if constexpr (ReviewColumns<Model, Member>::value) {
-      static_assert(Optional<TypeOf<Member>>, "validates: where_null needs an optional member");
-      return std::bool_constant<Optional<TypeOf<Member>>>{};
+      constexpr bool fits = Optional<TypeOf<Member>>;
+      static_assert(fits, "validates: where_null needs an optional member");
+      return std::bool_constant<fits>{};
     } else {
       return std::false_type{};
     }

@@ -60,7 +60,7 @@ class Demands {
     if (name == "even") add_divisor(2);
     if (name == "multiple_of")
       add_divisor(static_cast<std::uint64_t>(rule.params[0].value.integer));
-    if (name == "acceptance") narrow(Comparison::greater_than, true);
+    if (name == "acceptance") narrow(Comparison::greater_than_or_equal_to, true);
     if (name == "between") narrow(Comparison::greater_than_or_equal_to, rule.params[0].value);
     if (name == "between") narrow(Comparison::less_than_or_equal_to, rule.params[1].value);
     for (const Comparison how : {Comparison::greater_than, Comparison::greater_than_or_equal_to,

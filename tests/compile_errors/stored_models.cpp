@@ -1,0 +1,32 @@
+// Mistakes in a stored model, in the form that declarations.cpp describes.
+// clang-format off
+#include <validates/write/repository.hpp>
+
+#include <string>
+#include <vector>
+
+struct Row { std::string id; std::string name; std::vector<int> scores; };
+
+#if MISTAKE == __LINE__  // a member is missing from the model's columns
+BOOST_HANA_ADAPT_STRUCT(Row, id, name); VALIDATES(Row, primary_key<&Row::id>) void f(validates::Store& s) { validates::Repository<Row>{s, "rows"}; }
+#endif
+
+#if MISTAKE == __LINE__  // a member of this type cannot be stored
+BOOST_HANA_ADAPT_STRUCT(Row, id, name, scores); VALIDATES(Row, primary_key<&Row::id>) void f(validates::Store& s) { validates::Repository<Row>{s, "rows"}; }
+#endif
+
+#if MISTAKE == __LINE__  // a stored model needs a primary_key
+BOOST_HANA_ADAPT_STRUCT(Row, id, name); VALIDATES(Row, transient<&Row::scores>) void f(validates::Store& s) { validates::Repository<Row>{s, "rows"}; }
+#endif
+
+#if MISTAKE == __LINE__  // a precondition cannot use a transient member
+BOOST_HANA_ADAPT_STRUCT(Row, id); VALIDATES(Row, primary_key<&Row::id>, transient<&Row::name, &Row::scores>, uniqueness<&Row::name>) void f(validates::Store& s) { validates::Repository<Row>{s, "rows"}; }
+#endif
+
+#if MISTAKE == __LINE__  // without lock_version, call update(before, after)
+BOOST_HANA_ADAPT_STRUCT(Row, id, name); VALIDATES(Row, primary_key<&Row::id>, transient<&Row::scores>) bool f(validates::Repository<Row>& rows) { return rows.update(Row{}).ok(); }
+#elif !MISTAKE
+BOOST_HANA_ADAPT_STRUCT(Row, id, name);
+VALIDATES(Row, primary_key<&Row::id>, transient<&Row::scores>, uniqueness<&Row::name>)
+bool rename(validates::Store& store) { return validates::Repository<Row>{store, "rows"}.update(Row{}, Row{}).ok(); }
+#endif
