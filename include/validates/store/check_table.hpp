@@ -47,6 +47,9 @@ inline void check_table(const store::Table& table) {
   if (const auto why = why_not_a_name(table.name); !why.empty()) {
     throw std::invalid_argument{fmt::format("a table's name {}", why)};
   }
+  if (const auto why = why_not_a_name(table.schema); !table.schema.empty() && !why.empty()) {
+    refuse_table(table, fmt::format("the name of its schema {}", why));
+  }
   std::set<std::string_view> names;
   for (const store::Column& column : table.columns) {
     if (const auto why = why_not_a_name(column.name); !why.empty()) {
@@ -63,6 +66,19 @@ inline void check_table(const store::Table& table) {
     }
   }
   for (const store::Index& index : table.indexes) check_index(table, index);
+}
+
+/// For a table about to be created, which has no defaults.
+inline void check_generated(const store::Table& table) {
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    if (!table.columns[column].generated ||
+        (counts_its_key(table) && column == table.primary_key[0]))
+      continue;
+    refuse_table(
+        table,
+        fmt::format("column '{}' can be generated only by the default of an SQL table that exists",
+                    table.columns[column].name));
+  }
 }
 
 }  // namespace validates::detail

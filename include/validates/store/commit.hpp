@@ -6,6 +6,8 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -18,15 +20,6 @@ struct Now {
 };
 
 using Operand = std::variant<Value, Now>;
-
-enum class Relation : std::uint8_t {
-  equal,
-  not_equal,
-  less,
-  less_or_equal,
-  greater,
-  greater_or_equal
-};
 
 /// `column relation operand`. Null equals null alone and has no order. Text orders by its bytes.
 struct Condition {
@@ -41,7 +34,7 @@ struct Assignment {
 };
 
 enum class Action : std::uint8_t {
-  insert,  ///< the row must be absent; `assignments` give every column, the key's too
+  insert,  ///< the row must be absent; `assignments` give every column not generated
   update,  ///< the row must be there and meet `conditions`; `assignments` never touch the key
   erase,   ///< the row must be there and meet `conditions`
   check_present,  ///< likewise, but writes nothing
@@ -60,6 +53,10 @@ struct Step {
 /// All or nothing. Steps apply in order and each sees those before it, also on the same row.
 struct Commit {
   std::vector<Step> steps{};
+  /// For steps that rest on generated values. Once `steps` have applied, it gets the whole row of
+  /// each insert into a table with generated columns, and its steps follow in the same commit. A
+  /// store that starts over calls it again. Those steps generate nothing.
+  std::function<std::vector<Step>(const std::vector<Row>& inserted)> finish{};
 };
 
 struct Violation {
@@ -68,10 +65,16 @@ struct Violation {
     row_missing,
     condition,  ///< `which` counts in the step's `conditions`
     unique,     ///< `which` counts in the table's `indexes`
+    // What only a table that others made can say:
+    other_unique,  ///< `text` names a unique index that the view lacks; `column` is its first
+    constraint,    ///< `text` names any other constraint
+    unfit,         ///< `column` cannot hold its value unchanged; `text` goes on from "it"
   };
 
   Kind kind = Kind::row_exists;
   std::size_t which = 0;
+  std::optional<std::size_t> column{};
+  std::string text{};
 
   bool operator==(const Violation&) const = default;
 };
@@ -86,12 +89,12 @@ struct Failure {
   bool operator==(const Failure&) const = default;
 };
 
-/// The step that adds `row`.
+/// The step that adds `row`. Its values in generated columns mean nothing, in `key` too.
 inline Step insertion(const Table& table, const Row& row) {
   Step step{.action = Action::insert, .table = &table, .key = project(row, table.primary_key)};
   step.assignments.reserve(row.size());
   for (std::size_t column = 0; column < row.size(); ++column) {
-    step.assignments.push_back({column, row[column]});
+    if (!table.columns[column].generated) step.assignments.push_back({column, row[column]});
   }
   return step;
 }

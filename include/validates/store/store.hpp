@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace validates {
@@ -22,6 +23,13 @@ struct Range {
   Row after{};
   Row before{};
   std::size_t limit = 1;
+};
+
+/// One way in which a stored table cannot serve as a view of it.
+struct Mismatch {
+  std::string problem{};
+  /// The SQL that mends it, where there is such.
+  std::string mend{};
 };
 
 }  // namespace store
@@ -50,6 +58,22 @@ class Store {
 
   /// The clock that `store::Now` refers to.
   [[nodiscard]] virtual Timestamp now() = 0;
+
+  /// Changes nothing. This default finds the first mismatch that a read runs into.
+  [[nodiscard]] virtual std::vector<store::Mismatch> verify(const store::Table& table) {
+    try {
+      static_cast<void>(scan(table, {}));
+      for (std::size_t index = 0; index < table.indexes.size(); ++index)
+        static_cast<void>(scan(table, {.index = index}));
+    } catch (const StoreError& error) {
+      if (error.cause() != StoreError::Cause::schema) throw;
+      return {{error.what()}};
+    }
+    return {};
+  }
+
+  /// The SQL that creates the table, with its `checks`. Empty for a store without SQL.
+  [[nodiscard]] virtual std::string ddl(const store::Table& /*table*/) const { return {}; }
 };
 
 }  // namespace validates

@@ -3,6 +3,7 @@
 #include <validates/store/value.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct Column {
   std::string name{};
   Type type = Type::integer;
   bool nullable = false;
+  /// The store gives a new row its value. Any store can count up a lone integer primary key, from
+  /// 1; other columns need a default in an SQL table that exists.
+  bool generated = false;
 
   bool operator==(const Column&) const = default;
 };
@@ -38,6 +42,26 @@ struct Index {
   bool operator==(const Index&) const = default;
 };
 
+enum class Relation : std::uint8_t {
+  equal,
+  not_equal,
+  less,
+  less_or_equal,
+  greater,
+  greater_or_equal
+};
+
+/// A rule that SQL can state: the column, or its length, has the relation to one of `values`.
+struct Check {
+  std::size_t column = 0;
+  /// In code points or bytes, as the column is text or bytes.
+  bool of_length = false;
+  Relation relation = Relation::equal;
+  Row values{};
+
+  bool operator==(const Check&) const = default;
+};
+
 /// A caller's view of a table. Rows are in the order of `columns`, and stores match columns by
 /// name: the stored table may order them otherwise, and may have more, which are left alone.
 struct Table {
@@ -45,9 +69,26 @@ struct Table {
   std::vector<Column> columns{};
   std::vector<std::size_t> primary_key{};
   std::vector<Index> indexes{};
+  /// Qualifies `name`: a PostgreSQL schema, an attached SQLite database, elsewhere a mere prefix.
+  std::string schema{};
+  /// They show in `Store::ddl` alone.
+  std::vector<Check> checks{};
 
   bool operator==(const Table&) const = default;
 };
+
+inline bool has_generated(const Table& table) {
+  for (const Column& column : table.columns) {
+    if (column.generated) return true;
+  }
+  return false;
+}
+
+/// Whether the primary key is one generated integer.
+inline bool counts_its_key(const Table& table) {
+  const Column& first = table.columns[table.primary_key.front()];
+  return table.primary_key.size() == 1 && first.generated && first.type == Type::integer;
+}
 
 /// The values that a row has in these columns.
 inline Row project(const Row& row, const std::vector<std::size_t>& columns) {
