@@ -1,0 +1,3 @@
+# add_test(NAME name COMMAND with_servers $<TARGET_FILE:program>) gives a program both servers.
+add_executable(with_servers with_servers.cpp)
+target_link_libraries(with_servers PRIVATE test_support)
