@@ -20,7 +20,7 @@ struct Day {
   constexpr std::partial_ordering operator<=>(const Day& other) const {
     if (!exists || !other.exists) return std::partial_ordering::unordered;
     if (since_1970 != other.since_1970) return since_1970 <=> other.since_1970;
-    return past_midnight <=> other.past_midnight;
+    return static_cast<int>(past_midnight) <=> static_cast<int>(other.past_midnight);
   }
 };
 
@@ -48,6 +48,21 @@ constexpr Day parse_day(std::string_view text) {
   return civil_day(year, digits_value(text.substr(5, 2)), digits_value(text.substr(8, 2)));
 }
 
+/// The day that lies `ticks` periods after the start of 1970. No count overflows.
+template <class Period>
+constexpr Day day_after(std::int64_t ticks) {
+  std::int64_t per_day = 86400 * Period::den;
+  if (per_day % Period::num == 0) {
+    per_day /= Period::num;
+  } else {
+    constexpr std::int64_t most = INT64_MAX / Period::num;
+    if (ticks > most) ticks = most;
+    if (ticks < -most) ticks = -most;
+    ticks *= Period::num;
+  }
+  return {(ticks / per_day) - (ticks % per_day < 0 ? 1 : 0), ticks % per_day != 0};
+}
+
 template <class T>
 concept Dated = CalendarDate<T> || TimePoint<T> || std::same_as<T, Day>;
 
@@ -58,9 +73,8 @@ constexpr Day day_of(const T& value) {
     return civil_day(static_cast<int>(value.year()), static_cast<unsigned>(value.month()),
                      static_cast<unsigned>(value.day()));
   } else if constexpr (TimePoint<T>) {
-    const auto ticks = static_cast<std::int64_t>(value.time_since_epoch().count()) * T::period::num;
-    const std::int64_t per_day = 86400 * T::period::den;
-    return {(ticks / per_day) - (ticks % per_day < 0 ? 1 : 0), ticks % per_day != 0};
+    return day_after<typename T::period>(
+        static_cast<std::int64_t>(value.time_since_epoch().count()));
   } else {
     return value;
   }

@@ -3,6 +3,7 @@
 #include <validates/core/description.hpp>
 #include <validates/core/kinds.hpp>
 #include <validates/rules/syntax/characters.hpp>
+#include <validates/rules/syntax/spelled.hpp>
 
 #include <compare>
 #include <cstddef>
@@ -11,55 +12,6 @@
 #include <string_view>
 
 namespace validates::detail {
-
-/// A number as its digits and a power of ten, such as "-12e3", in a buffer of its own.
-class Spelled {
- public:
-  template <Integer T>
-  constexpr explicit Spelled(T number) {
-    const auto bits = static_cast<std::uint64_t>(+number);
-    prepend(number < 0, number < 0 ? 0 - bits : bits);
-  }
-
-  /// The fewest digits that read back as `number`, which is finite: 0.3 is what its writer meant.
-  template <std::floating_point T>
-  constexpr explicit Spelled(T number) {
-    const long double size = number < 0 ? -number : number;
-    int exponent = 0;
-    while (size > 0 && size < scaled(1, exponent)) --exponent;
-    while (size >= scaled(10, exponent)) ++exponent;
-    const auto digits = [&] {
-      return static_cast<std::uint64_t>((scaled(size, -exponent) * 2) + 1) / 2;
-    };
-    for (int more = 0; more < 17 && static_cast<T>(scaled(digits(), exponent)) != size; ++more)
-      --exponent;
-    prepend(exponent < 0, static_cast<std::uint64_t>(exponent < 0 ? -exponent : exponent));
-    chars_[--start_] = 'e';
-    prepend(number < 0, digits());
-  }
-
-  [[nodiscard]] constexpr std::string_view text() const {
-    return {&chars_[start_], sizeof chars_ - start_};
-  }
-
- private:
-  static constexpr long double scaled(long double number, int exponent) {
-    long double power = 1;
-    for (int i = 0; i < exponent || i < -exponent; ++i) power *= 10;
-    return exponent < 0 ? number / power : number * power;
-  }
-
-  constexpr void prepend(bool negative, std::uint64_t number) {
-    do {
-      chars_[--start_] = static_cast<char>('0' + (number % 10));
-      number /= 10;
-    } while (number > 0);
-    if (negative) chars_[--start_] = '-';
-  }
-
-  char chars_[32]{};
-  std::size_t start_ = sizeof chars_;
-};
 
 /// A view of text such as "-1.50" or ".5e3" as a number of any size and precision.
 class Decimal {

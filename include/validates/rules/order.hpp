@@ -28,7 +28,8 @@ template <Number A, Number B>
     // Rounding `a` keeps every inequality, so only a tie needs a closer look.
     const Order rounded = static_cast<B>(a) <=> b;
     if (rounded != 0) return rounded;
-    constexpr B past_the_largest = static_cast<B>((std::numeric_limits<A>::max() / 2) + 1) * 2;
+    constexpr A half_the_range = (std::numeric_limits<A>::max() / 2) + 1;
+    constexpr B past_the_largest = static_cast<B>(half_the_range) * 2;
     return b >= past_the_largest ? Order::less : Order{a <=> static_cast<A>(b)};
   }
 }
@@ -55,6 +56,10 @@ template <class A, class B>
     return as_text(a) <=> as_text(b);
   } else if constexpr (Dated<A> && !(TimePoint<A> && TimePoint<B>)) {
     return day_of(a) <=> day_of(b);
+  } else if constexpr (TimePoint<A> && TimePoint<B> && !std::same_as<A, B>) {
+    // Days first: the year 9999 does not fit the nanoseconds that `<=>` would convert it to.
+    const std::int64_t days[] = {day_of(a).since_1970, day_of(b).since_1970};
+    return days[0] != days[1] ? days[0] <=> days[1] : a <=> b;
   } else {
     return a <=> b;
   }

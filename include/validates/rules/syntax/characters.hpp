@@ -59,7 +59,7 @@ constexpr bool skip_word(std::string_view& text, std::string_view word) {
 
 /// Removes the run of these characters from the front of the text, and returns it.
 constexpr std::string_view take_run(std::string_view& text, const Characters& characters) {
-  const std::string_view front{text.data(), characters.run(text)};
+  const std::string_view front = text.substr(0, characters.run(text));
   text.remove_prefix(front.size());
   return front;
 }
@@ -68,7 +68,7 @@ constexpr std::string_view take_run(std::string_view& text, const Characters& ch
 constexpr std::string_view take_until(std::string_view& text, char c) {
   std::size_t size = 0;
   while (size < text.size() && text[size] != c) ++size;
-  const std::string_view front{text.data(), size};
+  const std::string_view front = text.substr(0, size);
   text.remove_prefix(size);
   return front;
 }
