@@ -1,0 +1,17 @@
+# libFuzzer targets for the hand-written parsers. CTest gives each a short run with a fixed seed.
+# For a longer one: build/clang/tests/fuzz/fuzz_formats -dict=tests/fuzz/formats.dict
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  return()
+endif()
+
+set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+foreach(name IN ITEMS decimals formats utf8)
+  add_executable(fuzz_${name} ${name}.cpp)
+  target_compile_options(fuzz_${name} PRIVATE ${sanitizers})
+  target_link_options(fuzz_${name} PRIVATE ${sanitizers})
+  target_link_libraries(fuzz_${name} PRIVATE validates::core validates_warnings)
+  add_test(NAME fuzz/${name}
+    COMMAND fuzz_${name} -seed=1 -runs=10000 -max_len=300 -verbosity=0
+      "-dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict")
+endforeach()
+target_link_libraries(fuzz_formats PRIVATE validates::pattern)
