@@ -31,6 +31,16 @@ validates_component(sqlite
   HEADERS store/sqlite
   NEEDS "SQLite::SQLite3 SQLite3")
 
+validates_component(postgres
+  BRINGS write
+  HEADERS store/postgres
+  NEEDS "PostgreSQL::PostgreSQL PostgreSQL 14")
+
+validates_component(redis
+  BRINGS write
+  HEADERS store/redis
+  NEEDS "hiredis::hiredis hiredis MODULE")
+
 validates_component(testing
   BRINGS write
   HEADERS testing/

@@ -2,7 +2,8 @@
 
 example_packages=(g++ cmake ninja-build libboost1.81-dev libfmt-dev librange-v3-dev libxxhash-dev
   libsqlite3-dev nlohmann-json3-dev)
-test_packages=("${example_packages[@]}" catch2 git iso-codes libre2-dev postgresql redis-server)
+test_packages=("${example_packages[@]}" catch2 git iso-codes libre2-dev libpq-dev postgresql
+  libhiredis-dev redis-server)
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(clang-format-19 clang-tidy-19)
 

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <validates/store/check_table.hpp>
+#include <validates/store/indexing.hpp>
+#include <validates/store/redis/keys.hpp>
+#include <validates/store/redis/request.hpp>
+#include <validates/store/redis/response.hpp>
+#include <validates/store/redis/server.hpp>
+#include <validates/store/redis/url.hpp>
+#include <validates/store/redis/values.hpp>
+#include <validates/store/store.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace validates {
+
+struct RedisOptions {
+  /// Stores with different namespaces share nothing. All the keys of one have it as their hash tag.
+  std::string key_namespace = "validates";
+  /// For each exchange with the server, with any wait for a connection. Must be positive.
+  std::chrono::milliseconds timeout = std::chrono::seconds{10};
+  /// The most connections open at once.
+  std::size_t pool_size = 8;
+};
+
+/// A store on a Redis server of version 7 or later, as durable as that server is set to be. Each
+/// process opens its own store: one must not be carried across a `fork`.
+class RedisStore final : public Store {
+ public:
+  /// Connects to `redis://[[user]:password@]host[:port][/database]`. Throws `StoreError` unless
+  /// the server's `maxmemory-policy` is `noeviction`.
+  explicit RedisStore(std::string_view url, const RedisOptions& options = {})
+      : key_prefix_{store::detail::redis::key_prefix(options.key_namespace)},
+        server_{store::detail::redis::parse_url(url), options.timeout, options.pool_size} {
+    server_.connect();
+  }
+
+  void prepare(const store::Table& table) override {
+    detail::check_table(table);
+    detail::check_generated(table);
+    Request request{key_prefix_, "prepare"};
+    request.view(table);
+    run(std::move(request));
+  }
+
+  [[nodiscard]] std::optional<store::Row> read(const store::Table& table,
+                                               const store::Row& key) override {
+    Request request{key_prefix_, "read"};
+    request.view(table);
+    request.values(key);
+    std::vector<store::Row> rows = run(std::move(request)).rows(table);
+    if (rows.empty()) return std::nullopt;
+    return std::move(rows.front());
+  }
+
+  [[nodiscard]] std::vector<store::Row> scan(const store::Table& table,
+                                             const store::Range& range) override {
+    const store::Range bounds =
+        store::detail::comparable(table, range).value_or(store::Range{.limit = 0});
+    Request request{key_prefix_, "scan"};
+    request.view(table);
+    request.number(bounds.index ? *bounds.index + 1 : 0);
+    request.values(bounds.prefix);
+    request.values(bounds.after);
+    request.values(bounds.before);
+    request.number(std::min<std::size_t>(bounds.limit, std::numeric_limits<std::ptrdiff_t>::max()));
+    return run(std::move(request)).rows(table);
+  }
+
+  [[nodiscard]] std::optional<store::Failure> commit(const store::Commit& commit) override {
+    if (!commit.finish && std::ranges::none_of(commit.steps, generates)) return apply(commit.steps);
+    std::vector<store::Step> steps = commit.steps;
+    const std::vector<store::Row> inserted = fill_in_generated(steps);
+    if (commit.finish) std::ranges::move(commit.finish(inserted), std::back_inserter(steps));
+    return apply(steps);
+  }
+
+  [[nodiscard]] Timestamp now() override { return run({key_prefix_, "now"}).time(); }
+
+ private:
+  using Request = store::detail::redis::Request;
+  using Response = store::detail::redis::Response;
+
+  static bool generates(const store::Step& step) {
+    return step.action == store::Action::insert && store::has_generated(*step.table);
+  }
+
+  Response run(Request request) { return Response{server_.run(std::move(request).call())}; }
+
+  std::optional<store::Failure> apply(const std::vector<store::Step>& steps) {
+    Request request{key_prefix_, "commit", store::detail::redis::Effect::writes};
+    request.steps(steps);
+    return run(std::move(request)).failure();
+  }
+
+  /// A script cannot call back, so the rows that `Commit::finish` needs are settled before it runs:
+  /// their keys, which are lost if the commit fails, and their readings of the clock.
+  std::vector<store::Row> fill_in_generated(std::vector<store::Step>& steps) {
+    std::vector<const store::Table*> tables;
+    for (const store::Step& step : steps) {
+      if (generates(step)) tables.push_back(step.table);
+    }
+    if (tables.empty()) return {};
+    Request request{key_prefix_, "next_keys"};
+    request.views(tables);
+    Response keys = run(std::move(request));
+    const Timestamp time = keys.time();
+
+    std::vector<store::Row> inserted;
+    for (store::Step& step : steps) {
+      if (!generates(step)) continue;
+      step.assignments.push_back({step.table->primary_key.front(), keys.number()});
+      store::Row& row = inserted.emplace_back(step.table->columns.size());
+      for (auto& [column, operand] : step.assignments) {
+        if (const auto* now = std::get_if<store::Now>(&operand))
+          operand = store::detail::redis::time_from(time, *now);
+        row.at(column) = std::get<store::Value>(operand);
+      }
+    }
+    return inserted;
+  }
+
+  std::string key_prefix_;
+  store::detail::redis::Server server_;
+};
+
+}  // namespace validates
