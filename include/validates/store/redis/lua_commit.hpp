@@ -106,7 +106,9 @@ end
 local function assigned(step, old)
   local row = {}
   for name, text in pairs(old) do row[name] = text end
-  for _, each in ipairs(step.assignments) do row[each.column] = evaluate(step.seen, each.operand) end
+  for _, each in ipairs(step.assignments) do
+    row[each.column] = evaluate(step.seen, each.operand)
+  end
   for _, each in ipairs(step.seen.stored.definition.columns) do
     if not each.nullable and not row[each.name] then
       refuse('schema', step.seen, "column '%s' needs a value", each.name)

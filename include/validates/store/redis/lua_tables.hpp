@@ -111,7 +111,8 @@ local function check_columns(seen, definition)
     end
   end
   if not same(seen.key, definition.key) then
-    refuse('schema', seen, 'the primary key is %s, not %s', quoted(definition.key), quoted(seen.key))
+    refuse('schema', seen, 'the primary key is %s, not %s', quoted(definition.key),
+           quoted(seen.key))
   end
 end
 
@@ -152,7 +153,8 @@ function operations.prepare()
   end
   matched(seen)
   if changed then
-    redis.call('HSET', stored.about, 'format', FORMAT, 'definition', cmsgpack.pack(stored.definition))
+    redis.call('HSET', stored.about, 'format', FORMAT,
+               'definition', cmsgpack.pack(stored.definition))
   end
   return {'ok'}
 end

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -35,8 +36,8 @@ inline std::string address_of(const Url& url) {
 template <class Number>
 std::optional<Number> whole_number(std::string_view digits, int base = 10) {
   Number number{};
-  const char* const last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, number, base);
+  const char* const last = std::to_address(digits.end());
+  const auto [end, error] = std::from_chars(std::to_address(digits.begin()), last, number, base);
   if (error != std::errc{} || end != last) return std::nullopt;
   return number;
 }

@@ -1,0 +1,281 @@
+#include <validates/store/redis.hpp>
+
+#include "support/servers.hpp"
+
+#include <fmt/format.h>
+#include <catch2/catch.hpp>
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+// The conformance suite runs on Redis in conformance_test.cpp.
+namespace redis_test {
+
+using namespace std::chrono_literals;
+using namespace validates::store;
+using Catch::Contains;
+using support::RedisServer;
+using validates::RedisStore;
+using validates::StoreError;
+using Cause = StoreError::Cause;
+namespace redis = validates::store::detail::redis;
+
+Table people() {
+  return {"people", {{"id"}, {"name", Type::text}}, {0}, {{.columns = {1}, .unique = true}}};
+}
+
+/// Runs a command as the server's operator would.
+redis::Fields admin(const RedisServer& server, const redis::Command& command) {
+  redis::Connection connection{redis::parse_url(server.url())};
+  const redis::Reply reply = connection.call(command, std::chrono::steady_clock::now() + 30s);
+  REQUIRE(reply.error == "");
+  return reply.fields;
+}
+
+/// The message of the fault that `call` must throw, with this cause and a known outcome.
+std::string fault(Cause cause, const std::function<void()>& call) {
+  try {
+    call();
+  } catch (const StoreError& error) {
+    CAPTURE(error.what());
+    CHECK(error.cause() == cause);
+    CHECK(!error.outcome_unknown());
+    return error.what();
+  }
+  return "nothing was thrown";
+}
+
+/// A server of its own, with one person stored.
+struct Fixture {
+  Fixture() {
+    store.prepare(table);
+    add(1, "ann");
+  }
+
+  void add(int id, const char* name) {
+    const std::optional<Failure> failure = store.commit({{insertion(table, {id, name})}});
+    REQUIRE(!failure);
+  }
+
+  std::vector<Row> by_name() { return store.scan(table, {.index = 0, .limit = 100}); }
+
+  RedisServer server;
+  RedisStore store{server.url()};
+  Table table = people();
+};
+
+TEST_CASE("a Redis URL is read", "[store][redis]") {
+  const auto [text, url] = GENERATE(table<std::string, redis::Url>({
+      {"redis://host", {"host"}},
+      {"redis://host:1/", {"host", 1}},
+      {"redis://:@host", {"host", 6379, "", ""}},
+      {"redis://a%40b:p%3a%2F%00@10.0.0.1:65535/12",
+       {"10.0.0.1", 65535, "a@b", {{"p:/\0", 4}}, 12}},
+      {"redis://:a:b/c?d@e@host", {"host", 6379, "", "a:b/c?d@e"}},
+      {"redis://[::1]", {"::1"}},
+      {"redis://[fe80::1%25lo]:7/3", {"fe80::1%lo", 7, "", {}, 3}},
+  }));
+  CAPTURE(text);
+  CHECK(redis::parse_url(text) == url);
+}
+
+TEST_CASE("a bad Redis URL is refused without its password", "[store][redis]") {
+  const auto [text, why] = GENERATE(table<std::string, std::string>({
+      {"", "redis://"},
+      {"http://:secret@host", "redis://"},
+      {"rediss://:secret@host", "TLS"},
+      {"redis://secret@host", ":password"},
+      {"redis://user:secret", "port"},
+      {"redis://:secret@", "host"},
+      {"redis://:secret@a%00b", "host"},
+      {"redis://:secret%4@host", "hex"},
+      {"redis://:secret%zz@host", "hex"},
+      {"redis://:secret%@host", "hex"},
+      {"redis://:secret@host:", "port"},
+      {"redis://:secret@host:0", "port"},
+      {"redis://:secret@host:65536", "port"},
+      {"redis://:secret@[::1", "]"},
+      {"redis://:secret@[::1]x1", "port"},
+      {"redis://:secret@host/-1", "database"},
+      {"redis://host?password=secret", "query"},
+  }));
+  CAPTURE(text);
+  CHECK_THROWS_AS(redis::parse_url(text), std::invalid_argument);
+  CHECK_THROWS_WITH(redis::parse_url(text), Contains(why) && !Contains("secret"));
+}
+
+TEST_CASE_METHOD(Fixture, "senseless Redis options are refused", "[store][redis]") {
+  for (const validates::RedisOptions& options : std::vector<validates::RedisOptions>{
+           {.key_namespace = ""}, {.timeout = 0ms}, {.timeout = -1ms}, {.pool_size = 0}}) {
+    CHECK_THROWS_AS(RedisStore(server.url(), options), std::invalid_argument);
+  }
+  RedisStore patient{server.url(), {.timeout = std::chrono::milliseconds::max()}};
+  CHECK(patient.read(table, {1}) == Row{1, "ann"});
+}
+
+TEST_CASE_METHOD(Fixture, "a Redis URL gives the user, password and database", "[store][redis]") {
+  const auto url = [&](const char* login) {
+    return fmt::format("redis://{}127.0.0.1:{}/3", login, server.port());
+  };
+  admin(server, {"ACL", "SETUSER", "app", "on", ">s@cret", "~{validates}:*", "+evalsha", "+eval",
+                 "+script|load", "+info", "+select", "+time", "+type", "+@hash", "+@sortedset"});
+  RedisStore app{url("app:s%40cret@")};
+  app.prepare(table);
+  CHECK(!app.read(table, {1}));
+  CHECK(!app.commit({{insertion(table, {2, "bob"})}}));
+
+  admin(server, {"ACL", "SETUSER", "app", "-zrem"});
+  CHECK_THAT(fault(Cause::other, [&] { (void)app.commit({{{Action::erase, &table, {2}}}}); }),
+             Contains("ZREM"));
+
+  admin(server, {"CONFIG", "SET", "requirepass", "other"});
+  CHECK(RedisStore{url(":other@")}.read(table, {2}) == Row{2, "bob"});
+  CHECK_THAT(fault(Cause::unreachable, [&] { RedisStore{url("")}; }), Contains("NOAUTH"));
+  CHECK_THAT(fault(Cause::unreachable, [&] { RedisStore{url("app:secret@")}; }),
+             Contains("WRONGPASS") && !Contains("secret"));
+}
+
+TEST_CASE_METHOD(Fixture, "each new Redis connection refuses eviction", "[store][redis]") {
+  for (const char* policy : {"allkeys-lru", "volatile-ttl"}) {
+    admin(server, {"CONFIG", "SET", "maxmemory-policy", policy});
+    CHECK_THAT(fault(Cause::other, [&] { RedisStore{server.url()}; }), Contains("noeviction"));
+  }
+  admin(server, {"CLIENT", "KILL", "TYPE", "normal"});
+  CHECK_THAT(fault(Cause::other, [&] { add(2, "bob"); }), Contains("noeviction"));
+}
+
+TEST_CASE_METHOD(Fixture, "a Redis that takes no writes changes nothing", "[store][redis]") {
+  const Commit swap{{{Action::erase, &table, {1}}, insertion(table, {2, "bob"})}};
+  admin(server, {"CONFIG", "SET", "min-replicas-to-write", "1"});
+  CHECK_THAT(fault(Cause::read_only, [&] { (void)store.commit(swap); }), Contains("NOREPLICAS"));
+  admin(server, {"CONFIG", "SET", "min-replicas-to-write", "0", "maxmemory", "1"});
+  CHECK_THAT(fault(Cause::full, [&] { (void)store.commit(swap); }), Contains("OOM"));
+  CHECK(by_name() == std::vector<Row>{{1, "ann"}});
+  CHECK(!store.commit({{swap.steps[0]}}));
+  CHECK(by_name().empty());
+
+  const RedisServer primary;
+  admin(server, {"CONFIG", "SET", "maxmemory", "0"});
+  primary.freeze();  // so that the replica keeps its own data
+  admin(server, {"REPLICAOF", "127.0.0.1", fmt::to_string(primary.port())});
+  CHECK_THAT(fault(Cause::read_only, [&] { add(2, "bob"); }), Contains("READONLY"));
+  primary.thaw();
+}
+
+TEST_CASE_METHOD(Fixture, "a Redis held by another script is busy", "[store][redis]") {
+  admin(server, {"CONFIG", "SET", "busy-reply-threshold", "1"});
+  const auto deadline = std::chrono::steady_clock::now() + 30s;
+  redis::Connection hog{redis::parse_url(server.url())};
+  redis::Connection watcher{redis::parse_url(server.url())};
+  hog.send({"EVAL", "while true do end", "0"}, deadline);
+  while (watcher.call({"PING"}, deadline).error.empty()) std::this_thread::yield();
+  CHECK_THAT(fault(Cause::busy, [&] { add(2, "bob"); }), Contains("BUSY"));
+  admin(server, {"SCRIPT", "KILL"});
+  CHECK(hog.receive(deadline, redis::Effect::harmless).error != "");
+  add(2, "bob");
+}
+
+TEST_CASE_METHOD(Fixture, "a commit that Redis does not answer is unknown", "[store][redis]") {
+  RedisStore hasty{server.url(), {.timeout = 500ms}};
+  hasty.prepare(table);
+  server.freeze();
+  CHECK_THROWS_WITH(hasty.commit({{insertion(table, {2, "bob"})}}), Contains("outcome is unknown"));
+  server.kill();
+  CHECK_THAT(fault(Cause::unreachable, [&] { add(2, "bob"); }), Contains("refused"));
+}
+
+TEST_CASE_METHOD(Fixture, "Redis may drop scripts and idle connections", "[store][redis]") {
+  admin(server, {"SCRIPT", "FLUSH"});
+  add(2, "bob");
+  admin(server, {"CLIENT", "KILL", "TYPE", "normal"});
+  add(3, "cat");
+  CHECK(by_name().size() == 3);
+}
+
+TEST_CASE_METHOD(Fixture, "a Redis table that was tampered with is refused", "[store][redis]") {
+  const std::string key = "{validates}:table::people";
+  const auto [command, why] =
+      GENERATE_COPY(::Catch::Generators::table<redis::Command, std::string>({
+          {{"FLUSHALL"}, "no such table"},
+          {{"HSET", key, "format", "2"}, "format 2"},
+          {{"SET", key + ":entries", "x"}, "holds a string"},
+      }));
+  admin(server, command);
+  CHECK_THAT(fault(Cause::schema, [&] { add(2, "bob"); }), Contains(why));
+  CHECK(admin(server, {"HLEN", key + ":rows"}) != redis::Fields{"2"});
+}
+
+TEST_CASE_METHOD(Fixture, "the stored layout is the documented one", "[store][redis]") {
+  using namespace std::string_literals;
+  const std::string id = ":8000000000000001\0"s;
+  CHECK(admin(server, {"HKEYS", "{validates}:table::people:rows"}) == redis::Fields{id});
+  CHECK(admin(server, {"ZRANGE", "{validates}:table::people:entries", "0", "-1"}) ==
+        redis::Fields{":0\0"s + id, ":1\0:ann\0"s + id});
+}
+
+TEST_CASE_METHOD(Fixture, "views of a Redis table share its columns and indexes",
+                 "[store][redis]") {
+  const Table wider{"people", {{"note", Type::text, true}, {"id"}, {"name", Type::text}}, {1}};
+  store.prepare(wider);
+  CHECK(store.read(wider, {1}) == Row{Null{}, 1, "ann"});
+  CHECK(!store.commit({{{Action::update, &wider, {1}, {}, {{0, "kept"}, {2, "zed"}}},
+                        insertion(table, {2, "ann"}),
+                        {Action::update, &table, {1}, {}, {{1, "bob"}}}}}));
+  CHECK(store.read(wider, {1}) == Row{"kept", 1, "bob"});
+  CHECK(by_name() == std::vector<Row>{{2, "ann"}, {1, "bob"}});
+}
+
+TEST_CASE_METHOD(Fixture, "Redis takes large commits and far times", "[store][redis]") {
+  const Table events{"events", {{"id", Type::integer, false, true}, {"at", Type::timestamp}}, {0}};
+  store.prepare(events);
+  REQUIRE(!store.commit({std::vector(9000, insertion(events, {0, 0}))}));
+  CHECK(store.scan(events, {.limit = 10'000}).size() == 9000);
+
+  const auto set = [&](int id, std::chrono::microseconds plus) {
+    return Step{Action::update, &events, {id}, {}, {{1, Now{plus}}}};
+  };
+  const auto at = [&](int id) { return std::get<std::int64_t>(store.read(events, {id})->at(1)); };
+  constexpr std::chrono::microseconds far = std::chrono::years{1500} + 1us;
+  REQUIRE(!store.commit({{set(1, 0us), set(2, far), set(3, -far)}}));
+  CHECK(at(2) - at(1) == far.count());
+  CHECK(at(1) - at(3) == far.count());
+  CHECK_THROWS_AS(store.commit({{set(4, 0us), set(5, far * 6)}}), std::invalid_argument);
+  CHECK_THROWS_AS(store.commit({{set(4, 0us), set(5, -far * 2)}}), std::invalid_argument);
+  CHECK(at(4) == 0);
+
+  std::vector<Row> inserted;
+  REQUIRE(!store.commit(
+      {{{Action::insert, &events, {0}, {}, {{1, Now{}}}}}, [&](const std::vector<Row>& rows) {
+         inserted = rows;
+         return std::vector<Step>{};
+       }}));
+  CHECK(inserted == std::vector<Row>{{9001, at(9001)}});
+}
+
+TEST_CASE("Redis namespaces stay apart, each under one hash tag", "[store][redis]") {
+  const RedisServer server;
+  int id = 0;
+  for (const char* key_namespace : {"a", "a}", "a%7D", "}:table:"}) {
+    RedisStore store{server.url(), {.key_namespace = key_namespace}};
+    for (const auto& [schema, name] : std::vector<std::pair<std::string, std::string>>{
+             {"", "t"}, {"", "t:rows"}, {"t", "rows"}, {"", "{t}"}}) {
+      const Table table{.name = name, .columns = {{"id"}}, .primary_key = {0}, .schema = schema};
+      store.prepare(table);
+      REQUIRE(!store.commit({{insertion(table, {++id})}}));
+      CHECK(store.scan(table, {.limit = 2}) == std::vector<Row>{{id}});
+    }
+  }
+  std::multiset<std::string> tags;
+  for (const auto& key : admin(server, {"KEYS", "*"})) tags.insert(key->substr(0, key->find('}')));
+  for (const char* tag : {"{a", "{a%7D", "{a%257D", "{%7D%3Atable%3A"})
+    CHECK(tags.count(tag) == 12);
+  CHECK(tags.size() == 48);
+}
+
+}  // namespace redis_test
