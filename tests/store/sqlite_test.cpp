@@ -84,7 +84,8 @@ TEST_CASE_METHOD(Shared, "SQLite checks a table that it did not create", "[store
       "CREATE INDEX plain ON users (email);"
       "CREATE UNIQUE INDEX partial ON users (email) WHERE extra = 0;"
       "CREATE UNIQUE INDEX wide ON users (email, extra)");
-  CHECK_THROWS_WITH(store.prepare(users), Contains("unique index on 'email' does not exist"));
+  CHECK_THROWS_WITH(store.prepare(users),
+                    Contains("no unique index is behind the uniqueness of 'email'"));
   sql("CREATE UNIQUE INDEX whole ON users (email)");
   store.prepare(users);
   REQUIRE(!store.commit({{insertion(users, {1, "a"})}}));

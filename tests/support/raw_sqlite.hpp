@@ -16,6 +16,8 @@ class RawSqlite {
   RawSqlite& operator=(const RawSqlite&) = delete;
   ~RawSqlite() { sqlite3_close(database_); }
 
+  [[nodiscard]] sqlite3* get() const { return database_; }
+
   /// Runs the statements, and returns every value that they select, each followed by `|`.
   std::string operator()(const std::string& sql) {
     std::string output;

@@ -149,7 +149,7 @@ struct Validator {
 
 /// A model's validator: one empty constant with `validate` and `is_valid`, shared by all threads.
 /// A second argument picks a rule set declared with `VALIDATES_AS`.
-template <class Model, FixedString RuleSet = "">
-inline constexpr detail::Validator<detail::RulesFor<Model, RuleSet>> validator_for{};
+template <class Model, FixedString RuleSet = "", class Rules = detail::RulesFor<Model, RuleSet>>
+inline constexpr detail::Validator<Rules> validator_for{};
 
 }  // namespace validates

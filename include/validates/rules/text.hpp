@@ -37,14 +37,16 @@ struct Format : TextRule {
 
 enum class Position { start, end, anywhere };
 
+/// The code and the message for each `Position`.
+inline constexpr std::string_view part_words[3][2] = {{"starting_with", "must start with %{text}"},
+                                                      {"ending_with", "must end with %{text}"},
+                                                      {"containing", "must contain %{text}"}};
+
 template <Position Wanted, FixedString Part>
 struct HasPart : TextRule {
-  static constexpr std::string_view names[] = {"starting_with", "ending_with", "containing"};
-  static constexpr std::string_view messages[] = {"must start with %{text}",
-                                                  "must end with %{text}", "must contain %{text}"};
-  static constexpr std::string_view name = names[static_cast<int>(Wanted)];
+  static constexpr std::string_view name = part_words[static_cast<int>(Wanted)][0];
   static constexpr std::array params{Param{"text", text_of<Part>}};
-  static constexpr ErrorKind missing{name, messages[static_cast<int>(Wanted)], params};
+  static constexpr ErrorKind missing{name, part_words[static_cast<int>(Wanted)][1], params};
 
   template <class At>
   static constexpr Description describe() {

@@ -10,7 +10,7 @@
 namespace validates {
 namespace detail {
 
-inline constexpr ErrorKind taken{"taken", "is already taken"};
+inline constexpr ErrorKind already_taken{"taken", "is already taken"};
 
 /// An option's `review` gets the type of the member that is to be unique.
 struct UniquenessOption : Rule {};

@@ -79,10 +79,13 @@ struct Violation {
   bool operator==(const Violation&) const = default;
 };
 
+inline constexpr std::size_t at_commit = SIZE_MAX;
+
 /// The first step that could not apply, with all its reasons in the order of `Violation::Kind`,
 /// then of `which`. Unique indexes are judged unless the row is missing or a condition fails. An
 /// insert is judged against every stored row, the one that has its key included.
 struct Failure {
+  /// `at_commit` where a deferred constraint refused the steps as a whole.
   std::size_t step = 0;
   std::vector<Violation> violations{};
 

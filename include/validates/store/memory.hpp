@@ -11,15 +11,16 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace validates {
 namespace store::detail {
 
-using MemoryTables = std::map<std::string, MemoryTable>;
+using MemoryTables = std::map<std::pair<std::string, std::string>, MemoryTable>;
 
 inline MemoryTable& stored_table(MemoryTables& tables, const Table& view) {
-  const auto found = tables.find(view.name);
+  const auto found = tables.find({view.schema, view.name});
   if (found == tables.end()) throw schema_error(view, "no such table");
   return found->second;
 }
@@ -39,17 +40,24 @@ class MemoryTransaction final : public Transaction {
     return stored_table(tables_, table).scan(table, range);
   }
 
-  bool insert(const Table& table, const Row& row) override {
-    return stored_table(tables_, table).insert(table, row, log_);
+  Objection insert(const Table& table, Row& row) override {
+    MemoryTable& stored = stored_table(tables_, table);
+    if (counts_its_key(table)) row[table.primary_key[0]] = stored.next_number();
+    return unless(stored.insert(table, row, log_));
   }
 
-  bool update(const Table& table, const Row& row,
-              const std::vector<std::size_t>& /*changed*/) override {
-    return stored_table(tables_, table).update(table, row, log_);
+  Objection update(const Table& table, const Row& row,
+                   const std::vector<std::size_t>& /*changed*/) override {
+    return unless(stored_table(tables_, table).update(table, row, log_));
   }
 
-  void erase(const Table& table, const Row& key) override {
+  Objection erase(const Table& table, const Row& key) override {
     stored_table(tables_, table).erase(key, log_);
+    return {};
+  }
+
+  static Objection unless(bool written) {
+    return written ? Objection{} : Violation{Violation::Kind::other_unique};
   }
 
   MemoryTables& tables_;
@@ -64,7 +72,8 @@ class MemoryStore final : public Store {
   void prepare(const store::Table& table) override {
     detail::check_table(table);
     const std::scoped_lock lock{mutex_};
-    tables_.try_emplace(table.name, table).first->second.admit(table);
+    if (!tables_.contains({table.schema, table.name})) detail::check_generated(table);
+    tables_.try_emplace({table.schema, table.name}, table).first->second.admit(table);
   }
 
   [[nodiscard]] std::optional<store::Row> read(const store::Table& table,

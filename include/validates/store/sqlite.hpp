@@ -5,7 +5,7 @@
 #include <validates/store/sql/ddl.hpp>
 #include <validates/store/sql/rows.hpp>
 #include <validates/store/sqlite/connection.hpp>
-#include <validates/store/sqlite/existing_table.hpp>
+
 #include <validates/store/sqlite/fault.hpp>
 #include <validates/store/store.hpp>
 
@@ -40,42 +40,58 @@ class SqliteStore final : public Store {
   /// Opens or creates the file. `":memory:"` is a database private to this store.
   explicit SqliteStore(const std::filesystem::path& path, const SqliteOptions& options = {})
       : file_{file_name(path)},
+        one_connection_{file_ == in_memory},
         timeout_{store::detail::checked_timeout(options.timeout)},
         writer_{1, opener(options)},
         readers_{max_readers, opener(options)} {
     borrow(writer_);
   }
 
+  /// Works on the caller's connection, which must outlive the store, with the caller's settings.
+  /// Inside an open transaction a write is a savepoint, and lasts only if the caller commits.
+  explicit SqliteStore(sqlite3* connection)
+      : file_{"of the caller"},
+        one_connection_{true},
+        timeout_{SqliteOptions{}.timeout},
+        writer_{1, [connection](auto) { return std::make_unique<Connection>(connection); }},
+        readers_{0, {}} {
+    if (connection == nullptr) throw std::invalid_argument{"the SQLite connection is null"};
+  }
+
   void prepare(const store::Table& table) override {
-    using namespace store::detail::sqlite;
     detail::check_table(table);
-    if (!table_exists(*reader(), table)) {
-      WriteLock lock{borrow(writer_)};
-      if (!table_exists(lock.session(), table)) {
-        for (std::string& text : table_ddl(table, dialect))
-          lock.session().execute({std::move(text)});
-        lock.commit();
-        return;
-      }
+    if (!reader()->inspect(table)) {
+      store::detail::sqlite::WriteLock lock{borrow(writer_)};
+      create_if_missing(lock.session(), table);
+      static_cast<void>(lock.commit());
     }
-    check_existing(*reader(), table);
+    store::detail::throw_if_any(verify(table));
+  }
+
+  [[nodiscard]] std::vector<store::Mismatch> verify(const store::Table& table) override {
+    return fits_.refresh(*reader(), table)->mismatches;
+  }
+
+  [[nodiscard]] std::string ddl(const store::Table& table) const override {
+    return ddl_text(table, store::detail::sqlite::dialect);
   }
 
   [[nodiscard]] std::optional<store::Row> read(const store::Table& table,
                                                const store::Row& key) override {
-    return read_row(*reader(), table, key);
+    const Pool::Loan session = reader();
+    return read_row(*session, *fits_.of(*session, table), key);
   }
 
   [[nodiscard]] std::vector<store::Row> scan(const store::Table& table,
                                              const store::Range& range) override {
-    return scan_rows(*reader(), table, range);
+    const Pool::Loan session = reader();
+    return scan_rows(*session, *fits_.of(*session, table), range);
   }
 
   [[nodiscard]] std::optional<store::Failure> commit(const store::Commit& commit) override {
     store::detail::sqlite::WriteLock lock{borrow(writer_)};
-    auto failure = store::detail::SqlTransaction{lock.session()}.apply(commit);
-    if (!failure) lock.commit();
-    return failure;
+    auto failure = store::detail::SqlTransaction{lock.session(), fits_}.apply(commit);
+    return failure ? failure : refused_at_commit(lock.commit());
   }
 
   [[nodiscard]] Timestamp now() override { return store::detail::system_time(); }
@@ -114,13 +130,14 @@ class SqliteStore final : public Store {
     return std::move(*loan);
   }
 
-  /// A database in memory exists for one connection alone.
-  Pool::Loan reader() { return borrow(file_ == in_memory ? writer_ : readers_); }
+  Pool::Loan reader() { return borrow(one_connection_ ? writer_ : readers_); }
 
   std::string file_;
+  bool one_connection_;  // borrowed, or the only one to a database in memory
   std::chrono::milliseconds timeout_;
   Pool writer_;
   Pool readers_;
+  store::detail::Fits fits_;
 };
 
 }  // namespace validates

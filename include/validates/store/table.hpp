@@ -51,11 +51,18 @@ enum class Relation : std::uint8_t {
   greater_or_equal
 };
 
-/// A rule that SQL can state: the column, or its length, has the relation to one of `values`.
+/// A rule that SQL can state: a measure of the column has the relation to one of `values`. A null
+/// in the column passes, unless the check is `not_equal` to null.
 struct Check {
+  enum class Measure : std::uint8_t {
+    value,
+    length,   ///< in code points or bytes, as the column is text or bytes
+    parity,   ///< 0 for an even number
+    trimmed,  ///< without Unicode white space at its ends
+  };
+
   std::size_t column = 0;
-  /// In code points or bytes, as the column is text or bytes.
-  bool of_length = false;
+  Measure measure = Measure::value;
   Relation relation = Relation::equal;
   Row values{};
 

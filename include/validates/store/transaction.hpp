@@ -1,7 +1,7 @@
 #pragma once
 
 #include <validates/store/indexing.hpp>
-#include <validates/store/schema_error.hpp>
+
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
@@ -39,12 +39,15 @@ class Transaction {
   virtual ~Transaction() = default;
 
   [[nodiscard]] std::optional<Failure> apply(const Commit& commit) {
-    for (std::size_t step = 0; step < commit.steps.size(); ++step) {
-      Violations violations = apply(commit.steps[step]);
-      if (!violations.empty()) return Failure{step, std::move(violations)};
-    }
-    return std::nullopt;
+    std::optional<Failure> failure = apply_all(commit.steps, 0);
+    if (failure || !commit.finish) return failure;
+    return apply_all(commit.finish(inserted_), commit.steps.size());
   }
+
+ protected:
+  /// Why a write was refused, with nothing written. Where a key or an index is the reason, one is
+  /// enough: the others are looked for.
+  using Objection = std::optional<Violation>;
 
  private:
   using Violations = std::vector<Violation>;
@@ -54,12 +57,20 @@ class Transaction {
   /// The answer must stay true until the transaction ends.
   virtual std::optional<Row> read_for_writing(const Table& table, const Row& key) = 0;
   virtual std::vector<Row> scan(const Table& table, const Range& range) = 0;
-  /// False, with nothing written, if the primary key or a unique index refuses the row.
-  virtual bool insert(const Table& table, const Row& row) = 0;
-  /// Likewise. Only the `changed` columns of `row` are written.
-  virtual bool update(const Table& table, const Row& row,
-                      const std::vector<std::size_t>& changed) = 0;
-  virtual void erase(const Table& table, const Row& key) = 0;
+  /// Fills in the row's generated columns.
+  virtual Objection insert(const Table& table, Row& row) = 0;
+  /// Only the `changed` columns of `row` are written.
+  virtual Objection update(const Table& table, const Row& row,
+                           const std::vector<std::size_t>& changed) = 0;
+  virtual Objection erase(const Table& table, const Row& key) = 0;
+
+  std::optional<Failure> apply_all(const std::vector<Step>& steps, std::size_t first) {
+    for (std::size_t at = 0; at < steps.size(); ++at) {
+      Violations violations = apply(steps[at]);
+      if (!violations.empty()) return Failure{first + at, std::move(violations)};
+    }
+    return std::nullopt;
+  }
 
   Violations apply(const Step& step) {
     if (step.action == Action::insert) return apply_insert(step);
@@ -70,20 +81,24 @@ class Transaction {
     if (!row) return {{Kind::row_missing}};
     if (Violations failed = failed_conditions(step, *row); !failed.empty()) return failed;
     if (step.action == Action::update) return apply_update(step, *row);
-    if (step.action == Action::erase) erase(*step.table, step.key);
-    return {};
+    const Objection objection =
+        step.action == Action::erase ? erase(*step.table, step.key) : Objection{};
+    return objection ? Violations{*objection} : Violations{};
   }
 
   Violations apply_insert(const Step& step) {
     Row row(step.table->columns.size());
     assign(step, row);
-    return insert(*step.table, row) ? Violations{} : collisions(step, row);
+    if (const Objection objection = insert(*step.table, row))
+      return collisions(step, row, *objection);
+    if (has_generated(*step.table)) inserted_.push_back(std::move(row));
+    return {};
   }
 
   Violations apply_update(const Step& step, Row& row) {
     const std::vector<std::size_t> changed = assign(step, row);
-    if (changed.empty() || update(*step.table, row, changed)) return {};
-    return collisions(step, row);
+    const Objection objection = changed.empty() ? Objection{} : update(*step.table, row, changed);
+    return objection ? collisions(step, row, *objection) : Violations{};
   }
 
   Violations failed_conditions(const Step& step, const Row& row) {
@@ -110,17 +125,19 @@ class Transaction {
   }
 
   /// Why a write was refused. A database names one index at most, so each is probed.
-  Violations collisions(const Step& step, const Row& row) {
+  Violations collisions(const Step& step, const Row& row, const Violation& objection) {
+    if (objection.kind > Kind::other_unique) return {objection};
     const Table& table = *step.table;
     Violations found;
-    if (step.action == Action::insert && read_for_writing(table, step.key)) {
+    const bool has_key = !has_null(project(row, table.primary_key));
+    if (step.action == Action::insert && has_key && read_for_writing(table, step.key)) {
       found.push_back({Kind::row_exists});
     }
     for (std::size_t which = 0; which < table.indexes.size(); ++which) {
       if (has_rival(step, row, which)) found.push_back({Kind::unique, which});
     }
-    if (!found.empty()) return found;
-    throw schema_error(table, "a unique index that the model does not declare refused the row");
+    // No rival is found if it has gone since, or is in an index that the view lacks.
+    return found.empty() ? Violations{objection} : found;
   }
 
   bool has_rival(const Step& step, const Row& row, std::size_t which) {
@@ -146,6 +163,7 @@ class Transaction {
   }
 
   std::optional<Timestamp> now_;
+  std::vector<Row> inserted_;
 };
 
 inline Timestamp system_time() {

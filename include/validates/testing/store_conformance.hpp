@@ -30,6 +30,7 @@ inline constexpr Contract contracts[] = {
     {"columns match by name", columns_match_by_name},
     {"a table that differs is refused", a_table_that_differs_is_refused},
     {"a view cannot break what it does not see", a_view_cannot_break_what_it_does_not_see},
+    {"a generated key counts up", a_generated_key_counts_up_and_reaches_later_steps},
     {"names are only names", names_are_only_names},
     {"impossible names are refused", impossible_names_are_refused},
     {"values come back unchanged", values_come_back_unchanged},

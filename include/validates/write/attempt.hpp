@@ -5,6 +5,8 @@
 #include <validates/write/mapping.hpp>
 #include <validates/write/outcome.hpp>
 
+#include <range/v3/algorithm/any_of.hpp>
+
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -46,6 +48,10 @@ class Attempt {
   struct Write {
     const Mapping* mapping;
     std::string_view operation;
+
+    [[nodiscard]] bool generates() const {
+      return operation == "insert" && has_generated(mapping->table);
+    }
   };
 
   /// Returns false, for the refusing write to return.
@@ -65,12 +71,29 @@ class Attempt {
     return true;
   }
 
+  [[nodiscard]] bool awaits_generated() const {
+    return ranges::any_of(written_, [](const auto& entry) { return entry.first.generates(); });
+  }
+
+  /// Completes the records of the inserts that generate values.
+  void take_generated(std::span<const store::Row> inserted) {
+    for (std::size_t position = 0; position < written_.size(); ++position) {
+      const Write& write = written_[position].first;
+      if (!write.generates()) continue;
+      result_.records[position] = write.mapping->named(inserted.front());
+      inserted = inserted.subspan(1);
+    }
+  }
+
   /// Takes the store's refusal as that of the write whose step failed. False if there is none.
   bool blame(const store::Failure& failure) {
     for (std::size_t position = 0; position < written_.size(); ++position) {
       const auto& [write, step] = written_[position];
-      if (step != failure.step) continue;
-      result_ = {.status = Status::conflict, .refused_write = name(&write, position)};
+      const bool as_a_whole = failure.step == store::at_commit;
+      if (step != failure.step && !as_a_whole) continue;
+      const bool unfit = failure.violations.front().kind == store::Violation::Kind::unfit;
+      result_ = {.status = unfit ? Status::invalid : Status::conflict,
+                 .refused_write = name(as_a_whole ? nullptr : &write, position)};
       write.mapping->explain(failure.violations, result_.report);
       return true;
     }

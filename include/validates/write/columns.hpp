@@ -110,14 +110,16 @@ constexpr auto review_stored() {
   }
 }
 
-/// A member that cannot be encoded is reported, and null in the row.
+/// A member that cannot be encoded is reported, and null in the row. So is, without the
+/// report, a generated member of a record that `is_new`.
 template <class T>
-store::Row to_row(const T& record, const Mapping& mapping, Report& report) {
+store::Row to_row(const T& record, const Mapping& mapping, Report& report, bool is_new = false) {
   store::Row row;
   row.reserve(mapping.members.size());
   for_each_column<T>([&](std::string_view /*name*/, auto get) {
     try {
-      row.push_back(encode(get(record)));
+      const bool left_to_the_store = is_new && mapping.table.columns[row.size()].generated;
+      row.push_back(left_to_the_store ? store::Value{} : encode(get(record)));
     } catch (const std::range_error& unfit) {
       mapping.report_unstorable(row.size(), unfit.what(), report);
       row.emplace_back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/store/indexing.hpp>
 #include <validates/store/store.hpp>
 
 #include <range/v3/algorithm/all_of.hpp>
@@ -24,6 +25,9 @@ class Draft {
 
   std::optional<store::Row> read(const store::Table& table, const store::Row& key) {
     Entry& row = entry(table, key);
+    if (row.awaits_generated)
+      throw std::invalid_argument{"a batch cannot read back a row of " + table.name +
+                                  " whose values are yet to be generated"};
     if (!row.known) {
       row.current = row.found = store_->read(table, key);
       row.known = row.was_read = row.needs_guard = true;
@@ -33,7 +37,9 @@ class Draft {
 
   void insert(const store::Table& table, const store::Row& values) {
     store::Step step = store::insertion(table, values);
+    if (store::detail::has_null(step.key)) return add(std::move(step));  // to be generated
     Entry& row = entry(table, step.key);
+    row.awaits_generated = has_generated(table);
     const bool found_absent = row.needs_guard && !row.found;
     if (found_absent) row.needs_guard = false;
     row.current = values;
@@ -67,6 +73,8 @@ class Draft {
     found_absent_.push_back(found_absent);
   }
 
+  void finish_with(decltype(store::Commit::finish) finish) { commit_.finish = std::move(finish); }
+
   [[nodiscard]] std::size_t steps() const { return found_absent_.size(); }
 
   struct Result {
@@ -94,11 +102,12 @@ class Draft {
     std::optional<store::Failure> failure = store_->commit(commit_);
     if (!failure) return {};
     if (failure->step < checks.size()) return {.lost_race = true};
-    failure->step -= checks.size();
+    if (failure->step != store::at_commit) failure->step -= checks.size();
+    const bool found_absent = failure->step < steps() && found_absent_[failure->step];
     const store::Violation::Kind kind = failure->violations.at(0).kind;
     using enum store::Violation::Kind;
-    return {.lost_race = kind == row_missing || kind == condition ||
-                         (kind == row_exists && found_absent_[failure->step]),
+    return {.lost_race =
+                kind == row_missing || kind == condition || (kind == row_exists && found_absent),
             .failure = std::move(failure)};
   }
 
@@ -121,6 +130,7 @@ class Draft {
     bool known = false;
     bool was_read = false;
     bool needs_guard = false;
+    bool awaits_generated = false;
   };
 
   Entry& entry(const store::Table& table, const store::Row& key) {

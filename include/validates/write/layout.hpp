@@ -5,6 +5,7 @@
 #include <validates/rules/uniqueness.hpp>
 #include <validates/store/check_table.hpp>
 #include <validates/write/columns.hpp>
+#include <validates/write/table_options.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -59,20 +60,40 @@ void lay_out(const Uniqueness<MemberList<Members...>, Options...>& /*declared*/,
   mapping.table.indexes.push_back(std::move(index));
 }
 
+inline void apply_options(const RepositoryOptions& options, Mapping& mapping) {
+  check_policy(options.retry);
+  mapping.retry = options.retry;
+  mapping.first_version = options.first_version;
+  store::Table& table = mapping.table;
+  table.schema = options.schema;
+  // The length keeps "a.b" in schema "c" apart from "b" in schema "c.a".
+  mapping.owner = table.schema.empty() ? "table " + table.name
+                                       : fmt::format("schema {} {}.{}", table.schema.size(),
+                                                     table.schema, table.name);
+  for (const auto& [member, chosen] : options.columns) {
+    const std::size_t at = mapping.column_of(member);
+    if (at == table.columns.size())
+      refuse_table(table, fmt::format("the model stores no member '{}'", member));
+    if (chosen.generated && at == mapping.version)
+      refuse_table(table, "the version cannot be generated; set first_version");
+    if (!chosen.name.empty()) table.columns[at].name = chosen.name;
+    table.columns[at].generated = chosen.generated;
+  }
+  check_table(table);
+}
+
 template <class T>
-Mapping map_model(Store& store, const std::string& table) {
-  Mapping mapping{.store = &store,
-                  .table = {.name = table},
-                  .owner = "table " + table,
-                  .model = &outline_of<T>};
+Mapping map_model(Store& store, const std::string& table, const RepositoryOptions& options) {
+  Mapping mapping{.store = &store, .table = {.name = table}, .model = &outline_of<T>};
   for_each_column<T>([&](std::string_view name, auto get) {
     using Member = std::remove_cvref_t<decltype(get(std::declval<T&>()))>;
     mapping.members.push_back(name);
+    mapping.coded.push_back(HasCodec<Member> || HasCodec<Unwrapped<Member>>);
     mapping.table.columns.push_back(
         {std::string{name}, column_type<Member>(), is_nullable_column<Member>()});
   });
   for_each_declared<RulesFor<T>>([&](const auto& declared) { lay_out(declared, mapping); });
-  check_table(mapping.table);
+  apply_options(options, mapping);
   return mapping;
 }
 
@@ -148,6 +169,15 @@ using VersionOf = FirstDeclared<T, IsVersion>;
 
 template <class T>
 concept Versioned = IsVersion<VersionOf<T>>::value;
+
+template <class T>
+void start_version([[maybe_unused]] T& record, [[maybe_unused]] const Mapping& mapping) {
+  if constexpr (Versioned<T>) {
+    constexpr auto version = VersionOf<T>::member;
+    record.*version = exactly<TypeOf<version>>(mapping.first_version,
+                                               "first_version does not fit the version member");
+  }
+}
 
 /// Finds the uniqueness rule that has `Count` members and starts with `Leading`.
 template <std::size_t Count, auto... Leading>

@@ -3,11 +3,11 @@
 #include <validates/core/description.hpp>
 #include <validates/core/report.hpp>
 #include <validates/rules/change.hpp>
+#include <validates/store/indexing.hpp>
 #include <validates/store/store.hpp>
 #include <validates/write/backoff.hpp>
 #include <validates/write/receipt.hpp>
 
-#include <range/v3/algorithm/all_of.hpp>
 #include <range/v3/algorithm/find.hpp>
 
 #include <cstddef>
@@ -19,6 +19,7 @@
 
 namespace validates::detail {
 
+inline constexpr ErrorKind broken_constraint{"constraint", "was refused by the database: %{name}"};
 inline constexpr ErrorKind unstorable{"unstorable", "cannot be stored: it %{reason}"};
 
 /// How one repository's model lies in its table: all that the untyped layers know of it.
@@ -30,7 +31,10 @@ struct Mapping {
   const Description* model = nullptr;
   /// The member in each column.
   std::vector<std::string_view> members{};
+  /// Whether each column's member goes through a `Codec`.
+  std::vector<bool> coded{};
   std::optional<std::size_t> version{};
+  std::int64_t first_version = 1;
   RetryPolicy retry{};
 
   [[nodiscard]] std::size_t column_of(std::string_view member) const {
@@ -46,13 +50,15 @@ struct Mapping {
     return record;
   }
 
-  /// The request to write this row. The version is no part of it.
+  /// The request to write this row. The version and generated values are no part of it.
   [[nodiscard]] Request request(std::string_view operation, store::Row row) const {
-    Request asked{.owner = owner,
-                  .operation = operation,
-                  .target = store::project(row, table.primary_key),
-                  .values = named(std::move(row))};
-    if (version) asked.values.erase(asked.values.begin() + static_cast<std::ptrdiff_t>(*version));
+    Request asked{
+        .owner = owner, .operation = operation, .target = store::project(row, table.primary_key)};
+    asked.values.reserve(row.size());
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (column == version || table.columns[column].generated) continue;
+      asked.values.push_back({std::string{members[column]}, std::move(row[column])});
+    }
     return asked;
   }
 
@@ -98,15 +104,13 @@ struct Mapping {
   void check_taken(const store::Row& row, bool is_new, Report& report) const {
     const store::Row key = store::project(row, table.primary_key);
     std::vector<store::Violation> violations;
-    if (is_new && could_be_stored(table.primary_key, key) && store->read(table, key)) {
+    if (is_new && !store::detail::has_null(key) && could_be_stored(table.primary_key, key) &&
+        store->read(table, key)) {
       violations.push_back({store::Violation::Kind::row_exists});
     }
     for (std::size_t which = 0; which < table.indexes.size(); ++which) {
       const store::Index& index = table.indexes[which];
-      const auto passes = [&](const store::Filter& filter) {
-        return row[filter.column] == filter.equals;
-      };
-      if (!ranges::all_of(index.filters, passes)) continue;
+      if (!store::detail::is_indexed(index, row)) continue;
       const auto rival = find_in(which, store::project(row, index.columns));
       if (rival && (is_new || store::project(*rival, table.primary_key) != key)) {
         violations.push_back({store::Violation::Kind::unique, which});
@@ -117,10 +121,14 @@ struct Mapping {
 
   /// Turns a store's reasons for refusing a row into errors.
   void explain(std::span<const store::Violation> violations, Report& report) const {
-    for (const store::Violation& violation : violations) {
-      const bool on_key = violation.kind == store::Violation::Kind::row_exists;
-      report_on(on_key ? table.primary_key[0] : table.indexes[violation.which].columns[0], taken,
-                report);
+    using Kind = store::Violation::Kind;
+    for (const auto& [kind, which, column, text] : violations) {
+      if (kind == Kind::row_exists) report_on(table.primary_key[0], already_taken, report);
+      if (kind == Kind::unique) report_on(table.indexes[which].columns[0], already_taken, report);
+      if (kind == Kind::other_unique) report_on(column, already_taken, report).add({"name", text});
+      if (kind == Kind::constraint)
+        report_on(column, broken_constraint, report).add({"name", text});
+      if (kind == Kind::unfit) report_unstorable(column.value(), text, report);
     }
   }
 

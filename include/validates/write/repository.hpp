@@ -2,6 +2,8 @@
 
 #include <validates/validates.hpp>
 #include <validates/write/batch.hpp>
+#include <validates/write/checks.hpp>
+#include <validates/write/enum_by_name.hpp>
 #include <validates/write/options.hpp>
 #include <validates/write/outcome.hpp>
 #include <validates/write/staging.hpp>
@@ -16,12 +18,9 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace validates {
-
-struct RepositoryOptions {
-  RetryPolicy retry{};
-};
 
 /// The records of one model in one table. It is immutable, so threads can share it, and it must not
 /// outlive its store. Every write takes `WriteOptions`, then the rules' run-time inputs.
@@ -34,34 +33,43 @@ class Repository {
   /// The primary key's value, or a tuple of them.
   using Key = detail::KeyOf<T>;
 
-  Repository(Store& store, const std::string& table, const RepositoryOptions& options = {}) {
-    detail::check_policy(options.retry);
-    detail::Mapping mapping = detail::map_model<T>(store, table);
-    mapping.retry = options.retry;
-    mapping_ = std::make_shared<const detail::Mapping>(std::move(mapping));
-  }
+  Repository(Store& store, const std::string& table, const RepositoryOptions& options = {})
+      : mapping_{
+            std::make_shared<const detail::Mapping>(detail::map_model<T>(store, table, options))} {}
 
   /// Creates the table, its indexes and the library's own tables where they are missing. Safe to
-  /// repeat, and from several processes at once.
+  /// repeat, and from several processes at once. It never alters or drops: where a table differs,
+  /// it throws `StoreError` with what `verify_table` would say.
   void create_table() const {
-    mapping_->store->prepare(mapping_->table);
     detail::prepare_write_tables(*mapping_->store);
+    mapping_->store->prepare(mapping_->table);
+  }
+
+  /// Each way in which the stored table, or one of the library's own, differs from what is needed.
+  [[nodiscard]] std::vector<store::Mismatch> verify_table() const {
+    std::vector<store::Mismatch> all = mapping_->store->verify(mapping_->table);
+    for (const store::Table* table : detail::write_tables()) {
+      for (store::Mismatch& mismatch : mapping_->store->verify(*table))
+        all.push_back(std::move(mismatch));
+    }
+    return all;
+  }
+
+  /// The table's SQL for a migration tool, with a CHECK for each rule that SQL can state exactly.
+  [[nodiscard]] std::string ddl() const {
+    return mapping_->store->ddl(detail::table_with_checks(*mapping_));
   }
 
   template <class Inputs = NoInputs>
-  Outcome<T> insert(const T& record, const WriteOptions& options = {},
-                    const Inputs& inputs = {}) const {
+  Outcome<T> insert(T snapshot, const WriteOptions& options = {}, const Inputs& inputs = {}) const {
     if (options.version) throw std::invalid_argument{"an insert has no version to expect"};
-    const T snapshot = record;
     return write(request_with("insert", snapshot, options), options, inputs,
                  [&](auto& staging) { staging.insert(snapshot); });
   }
 
   /// The record's version is the one that was read.
   template <class Inputs = NoInputs>
-  Outcome<T> update(const T& record, const WriteOptions& options = {},
-                    const Inputs& inputs = {}) const {
-    const T snapshot = record;
+  Outcome<T> update(T snapshot, const WriteOptions& options = {}, const Inputs& inputs = {}) const {
     return write(request_with("update", snapshot, options), options, inputs,
                  [&](auto& staging) { staging.update(snapshot); });
   }
@@ -136,7 +144,7 @@ class Repository {
   /// writes nothing, and so promises nothing about a later write.
   template <class Inputs = NoInputs>
   Report dry_run_insert(T record, const Inputs& inputs = {}) const {
-    if constexpr (detail::Versioned<T>) record.*detail::VersionOf<T>::member = 1;
+    detail::start_version(record, *mapping_);
     Report report;
     detail::run_model<detail::RulesFor<T>, detail::Contexts<"create">>(record, report, inputs);
     detail::check_starting_states(record, report);
@@ -189,7 +197,8 @@ class Repository {
                                              const WriteOptions& options) const {
     if (options.key.empty()) return {.operation = operation};
     Report left_to_the_write;
-    return mapping_->request(operation, detail::to_row(record, *mapping_, left_to_the_write));
+    return mapping_->request(
+        operation, detail::to_row(record, *mapping_, left_to_the_write, operation == "insert"));
   }
 
   [[nodiscard]] std::optional<T> decoded(const std::optional<store::Row>& row) const {
@@ -199,7 +208,7 @@ class Repository {
 
   Report with_stores_objections(const T& record, bool is_new, Report report) const {
     Report unfit;
-    const store::Row row = detail::to_row(record, *mapping_, unfit);
+    const store::Row row = detail::to_row(record, *mapping_, unfit, is_new);
     mapping_->check_storable(row, unfit);
     report.merge(std::move(unfit));
     mapping_->check_taken(row, is_new, report);
@@ -208,5 +217,12 @@ class Repository {
 
   std::shared_ptr<const detail::Mapping> mapping_;
 };
+
+/// The SQL of the tables for receipts and fences, which all of a store's repositories share.
+inline std::string library_ddl(const Store& store) {
+  std::string sql;
+  for (const store::Table* table : detail::write_tables()) sql += store.ddl(*table);
+  return sql;
+}
 
 }  // namespace validates

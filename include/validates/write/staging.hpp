@@ -57,7 +57,7 @@ class Staging {
         version_{version} {}
 
   bool insert(T record) {
-    if constexpr (Versioned<T>) record.*VersionOf<T>::member = 1;
+    start_version(record, mapping_);
     if (!passes<"create">(record)) return refuse(Status::invalid);
     check_starting_states(record, report_);
     if (!report_.ok()) return refuse(Status::conflict);
@@ -169,7 +169,7 @@ class Staging {
   bool passes(const T& record) {
     run_model<RulesFor<T>, Contexts<Context>>(record, report_, inputs_);
     if (!report_.ok()) return false;
-    row_ = to_row(record, mapping_, report_);
+    row_ = to_row(record, mapping_, report_, Context.view() == "create");
     mapping_.check_storable(row_, report_);
     return report_.ok();
   }

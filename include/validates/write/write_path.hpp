@@ -10,11 +10,13 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <string_view>
 #include <thread>
 #include <utility>
+#include <vector>
 
 namespace validates::detail {
 
@@ -50,9 +52,12 @@ inline Report check_key(const WriteOptions& options) {
 }
 
 /// The tables that any write may need.
+inline std::array<const store::Table*, 2> write_tables() {
+  return {&receipts_table(), &fences_table()};
+}
+
 inline void prepare_write_tables(Store& store) {
-  store.prepare(receipts_table());
-  store.prepare(fences_table());
+  for (const store::Table* table : write_tables()) store.prepare(*table);
 }
 
 /// The one path of every write: stage it, commit it with its receipt and fence, and try again
@@ -92,6 +97,19 @@ struct WritePath {
     return WriteResult{.status = Status::replayed, .records = std::move(receipt->records)};
   }
 
+  /// A receipt holds the records, so where the store generates values it must wait for them.
+  void add_receipt(Attempt& attempt) const {
+    if (attempt.awaits_generated()) {
+      attempt.draft().finish_with([this, &attempt](const std::vector<store::Row>& inserted) {
+        attempt.take_generated(inserted);
+        return options.key.empty() ? std::vector<store::Step>{}
+                                   : std::vector{receipt_step(request, options, attempt.records())};
+      });
+    } else if (!options.key.empty()) {
+      attempt.draft().add(receipt_step(request, options, attempt.records()));
+    }
+  }
+
   /// True if the attempt is committed or refused, false if it lost a race.
   bool try_once(Attempt& attempt, const std::function<void(Attempt&)>& stage) const {
     Draft& draft = attempt.draft();
@@ -103,7 +121,7 @@ struct WritePath {
     if (attempt.refused()) return draft.saw_one_moment();
 
     const std::size_t receipt_at = draft.steps();
-    if (!options.key.empty()) draft.add(receipt_step(request, options, attempt.records()));
+    add_receipt(attempt);
     const Draft::Result result = draft.commit();
     if (result.lost_race) return false;
     if (!result.failure) return true;

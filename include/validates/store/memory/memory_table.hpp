@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -95,6 +96,9 @@ class MemoryTable {
     return found;
   }
 
+  /// Like an SQL sequence, it is not taken back when a commit fails.
+  std::int64_t next_number() { return ++last_number_; }
+
   bool insert(const Table& view, const Row& row, UndoLog& log) {
     return replace(nullptr, as_stored(view, row, {}), log);
   }
@@ -176,6 +180,7 @@ class MemoryTable {
   }
 
   Table definition_;
+  std::int64_t last_number_ = 0;
   std::vector<StoredIndex> indexes_;  // the primary key's comes first
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/utf8.hpp>
+#include <validates/store/check_table.hpp>
 #include <validates/store/indexing.hpp>
 #include <validates/store/sql/session.hpp>
 #include <validates/store/sql/text.hpp>
@@ -24,9 +25,9 @@ inline std::string index_definition(const Table& table, const Index& index,
                                     const Dialect& dialect) {
   const ColumnSpelling spell{table};
   const auto columns = index.unique ? index.columns : sort_columns(table, index);
-  return fmt::format(" ON {} ({}){}", identifier(table.name),
-                     listed(spell.compared(index, columns)),
-                     where_clause(spell.filters(index, dialect)));
+  return fmt::format(
+      " ON {} ({}){}", dialect.schema_on_index ? identifier(table.name) : table_name(table),
+      listed(spell.compared(index, columns)), where_clause(spell.filters(index, dialect)));
 }
 
 /// The hash covers the table's whole name and all that the index is, so names never collide.
@@ -40,26 +41,80 @@ inline std::string index_name(const Table& table, const Index& index, std::strin
 
 inline std::string create_index(const Table& table, const Index& index, const Dialect& dialect) {
   const std::string definition = index_definition(table, index, dialect);
-  return fmt::format("CREATE {}INDEX {}{}", index.unique ? "UNIQUE " : "",
-                     identifier(index_name(table, index, definition)), definition);
+  return fmt::format(
+      "CREATE {}INDEX {}{}", index.unique ? "UNIQUE " : "",
+      qualified(dialect.schema_on_index ? table.schema : "", index_name(table, index, definition)),
+      definition);
 }
 
-/// The statements that create a table and its indexes.
-inline std::vector<std::string> table_ddl(const Table& table, const Dialect& dialect) {
-  Terms columns;
-  for (const Column& column : table.columns) {
-    columns.push_back(fmt::format("{} {}{}", identifier(column.name),
-                                  dialect.column_type(column.type),
-                                  column.nullable ? "" : " NOT NULL"));
+/// Rows that are there get zero or empty text, unless the column is nullable.
+inline std::string add_column(const Table& table, std::size_t at, const Dialect& dialect) {
+  const Column& column = table.columns[at];
+  Value blank = std::int64_t{0};
+  if (column.type == Type::real) blank = 0.0;
+  if (column.type == Type::text) blank = std::string{};
+  if (column.type == Type::bytes) blank = Bytes{};
+  return fmt::format(
+      "ALTER TABLE {} ADD COLUMN {} {}{}", table_name(table), identifier(column.name),
+      dialect.column_type(table, at),
+      column.nullable ? "" : " NOT NULL DEFAULT " + dialect.literal(column.type, blank));
+}
+
+inline std::string check_constraint(const Table& table, const Check& check,
+                                    const Dialect& dialect) {
+  using enum Check::Measure;
+  constexpr std::string_view white_space =
+      "\t\n\v\f\r "
+      "\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+      "\u2028\u2029\u202f\u205f\u3000";
+  const Type type = check.measure == length ? Type::integer : table.columns[check.column].type;
+  std::string subject = ColumnSpelling{table}.name(check.column);
+  if (is_null(check.values.at(0))) return fmt::format("CHECK ({} IS NOT NULL)", subject);
+  if (check.measure == length) subject = fmt::format("length({})", subject);
+  if (check.measure == parity) subject += " % 2";
+  if (check.measure == trimmed)
+    subject = fmt::format("trim({}, {})", subject, dialect.escaped(white_space));
+  if (type == Type::text) subject += dialect.by_bytes;
+  Terms choices;
+  for (const Value& value : check.values) {
+    choices.push_back(fmt::format("{} {} {}", subject, operator_text(check.relation),
+                                  dialect.literal(type, value)));
   }
-  std::vector<std::string> ddl{fmt::format("CREATE TABLE {} ({}, PRIMARY KEY ({}))",
-                                           identifier(table.name), listed(columns),
-                                           listed(ColumnSpelling{table}.names(table.primary_key)))};
+  // PostgreSQL puts NaN above every number, where the rules have it fail.
+  const std::string_view not_nan = type == Type::real ? dialect.is_a_number : "";
+  const std::string any = listed(choices, " OR ");
+  return not_nan.empty() ? fmt::format("CHECK ({})", any)
+                         : fmt::format("CHECK (({}) AND {}{})", any, subject, not_nan);
+}
+
+/// The statements that create a table and its indexes. The library's own `prepare` leaves the
+/// checks out, since rules change with the code and it never alters a table.
+inline std::vector<std::string> table_ddl(const Table& table, const Dialect& dialect,
+                                          bool with_checks) {
+  Terms parts;
+  for (std::size_t at = 0; at < table.columns.size(); ++at) {
+    const Column& column = table.columns[at];
+    parts.push_back(fmt::format("{} {}{}", identifier(column.name), dialect.column_type(table, at),
+                                column.nullable ? "" : " NOT NULL"));
+  }
+  parts.push_back(fmt::format("PRIMARY KEY ({}{})",
+                              listed(ColumnSpelling{table}.names(table.primary_key)),
+                              counts_its_key(table) ? dialect.counted_key : ""));
+  for (const Check& check : table.checks) {
+    if (with_checks) parts.push_back(check_constraint(table, check, dialect));
+  }
+  std::vector<std::string> ddl{
+      fmt::format("CREATE TABLE {} (\n  {}\n)", table_name(table), listed(parts, ",\n  "))};
   for (const Index& index : table.indexes) {
     std::string statement = create_index(table, index, dialect);
     if (std::ranges::count(ddl, statement) == 0) ddl.push_back(std::move(statement));
   }
   return ddl;
+}
+
+inline std::string ddl_text(const Table& table, const Dialect& dialect) {
+  validates::detail::check_generated(table);
+  return listed(table_ddl(table, dialect, true), ";\n") + ";\n";
 }
 
 }  // namespace validates::store::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/store/indexing.hpp>
+#include <validates/store/sql/fit.hpp>
 #include <validates/store/sql/session.hpp>
 #include <validates/store/sql/text.hpp>
 #include <validates/store/store.hpp>
@@ -22,22 +23,25 @@ namespace validates::store::detail {
 /// takes a bare quoted name that it does not know for a string.
 class StatementWriter {
  public:
-  explicit StatementWriter(const Table& table) : table_{table} {}
+  explicit StatementWriter(const Fit& fit) : fit_{fit}, table_{fit.table} {}
 
   Statement select(const Row& key, std::string_view row_lock) && {
     return finish(select_all() + where_key(key) + std::string{row_lock});
   }
 
   /// `range` is already `comparable`.
-  Statement select(const Range& range, const Dialect& dialect) && {
+  Statement select(const Range& range) && {
     const Index index = index_of(table_, range);
     const std::vector<std::size_t> columns = sort_columns(table_, index);
-    const Terms order = qualified_.compared(index, columns);
+    const Folding folding = range.index ? fit_.folding_of(*range.index) : Folding::none;
+    const Terms order = qualified_.compared(index, columns, folding);
     const std::size_t fixed = range.prefix.size();
 
-    Terms conditions = qualified_.filters(index, dialect);
+    Terms conditions = qualified_.filters(index, *fit_.dialect);
     for (std::size_t at = 0; at < fixed; ++at) {
-      conditions.push_back(order[at] + " = " + bind(columns[at], range.prefix[at]));
+      const std::string value = bind(columns[at], range.prefix[at]);
+      const bool folds = at == 0 && folding == Folding::lower_by_locale;
+      conditions.push_back(order[at] + " = " + (folds ? "lower(" + value + ")" : value));
     }
     for (const auto& [bound, relation] : {std::pair{&range.after, '>'}, {&range.before, '<'}}) {
       Terms left;
@@ -61,32 +65,56 @@ class StatementWriter {
                               bind(Type::integer, static_cast<std::int64_t>(limit))));
   }
 
+  /// Returns the row if the table has generated columns.
   Statement insert(const Row& row) && {
     Terms values;
     for (std::size_t column = 0; column < row.size(); ++column) {
-      values.push_back(bind(column, row[column]));
+      if (!table_.columns[column].generated) values.push_back(bind(column, row[column]));
     }
-    return finish(fmt::format("INSERT INTO {} ({}) VALUES ({})", identifier(table_.name),
-                              listed(bare_.all_names()), listed(values)));
+    return finish(insert_text(values));
   }
 
   Statement update(const Row& row, const std::vector<std::size_t>& changed) && {
     Terms settings;
-    for (const std::size_t column : changed) {
-      settings.push_back(bare_.name(column) + " = " + bind(column, row[column]));
+    for (const std::size_t column : changed)
+      settings.push_back(setting(column, bind(column, row[column])));
+    return finish(update_text(settings) + where_key(project(row, table_.primary_key)));
+  }
+
+  Statement erase(const Row& key) && { return finish("DELETE" + from() + where_key(key)); }
+
+ protected:
+  [[nodiscard]] std::string from() const { return " FROM " + table_name(table_) + " AS t"; }
+
+  [[nodiscard]] std::string results(const ColumnSpelling& spell) const {
+    Terms terms = spell.all_names();
+    for (std::size_t column = 0; column < terms.size(); ++column)
+      terms[column] += fit_.dialect->read_as(table_.columns[column].type);
+    return listed(terms);
+  }
+
+  [[nodiscard]] std::string select_all() const { return "SELECT " + results(qualified_) + from(); }
+
+  /// `values` are for the columns that are not generated, in order.
+  [[nodiscard]] std::string insert_text(const Terms& values) const {
+    Terms names;
+    for (const Column& column : table_.columns) {
+      if (!column.generated) names.push_back(identifier(column.name));
     }
-    return finish(fmt::format("UPDATE {} AS t SET {}{}", identifier(table_.name), listed(settings),
-                              where_key(project(row, table_.primary_key))));
+    return fmt::format("INSERT{} INTO {} {}{}", fit_.dialect->on_conflict, table_name(table_),
+                       names.empty()
+                           ? "DEFAULT VALUES"
+                           : fmt::format("({}) VALUES ({})", listed(names), listed(values)),
+                       has_generated(table_) ? " RETURNING " + results(bare_) : "");
   }
 
-  Statement erase(const Row& key) && {
-    return finish(fmt::format("DELETE FROM {} AS t{}", identifier(table_.name), where_key(key)));
+  [[nodiscard]] std::string setting(std::size_t column, const std::string& value) const {
+    return bare_.name(column) + " = " + value;
   }
 
- private:
-  [[nodiscard]] std::string select_all() const {
-    return fmt::format("SELECT {} FROM {} AS t", listed(qualified_.all_names()),
-                       identifier(table_.name));
+  [[nodiscard]] std::string update_text(const Terms& settings) const {
+    return fmt::format("UPDATE{} {} AS t SET {}", fit_.dialect->on_conflict, table_name(table_),
+                       listed(settings));
   }
 
   std::string where_key(const Row& key) {
@@ -110,6 +138,7 @@ class StatementWriter {
 
   Statement finish(std::string text) { return {std::move(text), std::move(parameters_)}; }
 
+  const Fit& fit_;
   const Table& table_;
   ColumnSpelling bare_{table_};
   ColumnSpelling qualified_{table_, "t."};

@@ -8,6 +8,7 @@
 #include <fmt/ranges.h>
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,6 +34,32 @@ inline std::string enclosed(std::string_view text, char quote) {
 
 inline std::string identifier(std::string_view name) { return enclosed(name, '"'); }
 
+inline std::string qualified(std::string_view schema, std::string_view name) {
+  return schema.empty() ? identifier(name) : identifier(schema) + "." + identifier(name);
+}
+
+inline std::string table_name(const Table& table) { return qualified(table.schema, table.name); }
+
+inline std::string hex_text(const Bytes& bytes) {
+  const std::span octets{reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()};
+  return fmt::format("{:02x}", fmt::join(octets, ""));
+}
+
+inline std::vector<std::uint32_t> code_points(std::string_view text) {
+  std::vector<std::uint32_t> points;
+  while (!text.empty()) {
+    const auto [value, bytes] = validates::detail::decode_utf8(text, 0);
+    points.push_back(value);
+    text.remove_prefix(bytes);
+  }
+  return points;
+}
+
+inline std::string_view operator_text(Relation relation) {
+  constexpr std::string_view operators[] = {"=", "<>", "<", "<=", ">", ">="};
+  return operators[static_cast<std::size_t>(relation)];
+}
+
 /// Spells a table's columns, each after `qualifier`.
 struct ColumnSpelling {
   const Table& table;
@@ -57,9 +84,12 @@ struct ColumnSpelling {
   }
 
   /// `columns` start with the index's own, and come out as it compares them.
-  [[nodiscard]] Terms compared(const Index& index, const std::vector<std::size_t>& columns) const {
+  [[nodiscard]] Terms compared(const Index& index, const std::vector<std::size_t>& columns,
+                               Folding folding = Folding::lower) const {
     Terms terms = names(columns);
-    if (index.ignore_case) terms.front() = fmt::format("lower({})", terms.front());
+    if (!index.ignore_case || folding == Folding::by_type) return terms;
+    terms.front() = folding == Folding::nocase ? terms.front() + " COLLATE NOCASE"
+                                               : fmt::format("lower({})", terms.front());
     return terms;
   }
 

@@ -2,6 +2,7 @@
 
 #include <validates/store/pool.hpp>
 #include <validates/store/sql/session.hpp>
+#include <validates/store/sqlite/catalogue.hpp>
 #include <validates/store/sqlite/fault.hpp>
 #include <validates/store/sqlite/values.hpp>
 #include <validates/store/transaction.hpp>
@@ -12,6 +13,7 @@
 #include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <random>
 #include <string>
 #include <thread>
@@ -40,6 +42,11 @@ class Connection final : public Session {
     execute({"PRAGMA foreign_keys = ON"});
   }
 
+  /// Borrows the caller's connection, and leaves its settings as they are.
+  explicit Connection(sqlite3* borrowed)
+      : file_{sqlite3_db_filename(borrowed, "main")},
+        database_{borrowed, [](sqlite3*) { return SQLITE_OK; }} {}
+
   /// Until when the next statements wait for other connections' locks.
   void wait_until(Deadline deadline) { deadline_ = deadline; }
 
@@ -51,28 +58,43 @@ class Connection final : public Session {
     return rows;
   }
 
-  [[nodiscard]] bool try_write(const Statement& statement) override {
-    const Result result = run(statement);
-    if (result.code == SQLITE_CONSTRAINT_PRIMARYKEY || result.code == SQLITE_CONSTRAINT_UNIQUE) {
-      return false;
-    }
-    check(result);
-    return true;
+  [[nodiscard]] Written write(const Statement& statement, const Table& shape) override {
+    Written written;
+    written.refusal = refusal_in(
+        run(statement, [&](sqlite3_stmt* at) { written.returned = current_row(at, shape); }));
+    return written;
+  }
+
+  [[nodiscard]] std::optional<StoredTable> inspect(const Table& table) override {
+    return sqlite::inspect(*this, table);
   }
 
   void execute(const Statement& statement) override { check(run(statement)); }
 
   [[nodiscard]] Timestamp now() override { return system_time(); }
 
-  void commit() {
-    const Result result = run({"COMMIT"});
-    check(result, result.may_have_committed());
+  /// IMMEDIATE, because a transaction that reads first cannot wait for the lock later. Inside the
+  /// caller's transaction, a savepoint.
+  void begin() {
+    nested_ = in_transaction();
+    execute({nested_ ? "SAVEPOINT validates" : "BEGIN IMMEDIATE"});
+    begun_ = true;
   }
 
-  /// Ends the transaction, if one is open. False if it is open still.
+  /// A deferred constraint can still refuse.
+  [[nodiscard]] std::optional<Refusal> commit() {
+    const Result result = run({nested_ ? "RELEASE validates" : "COMMIT"});
+    if (result.primary() == SQLITE_CONSTRAINT) return refusal_in(result);
+    check(result, !nested_ && result.may_have_committed());
+    begun_ = false;
+    return std::nullopt;
+  }
+
+  /// Undoes what `begin` began and `commit` did not end. False if that fails.
   [[nodiscard]] bool roll_back() noexcept {
-    if (in_transaction()) sqlite3_exec(database_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    return !in_transaction();
+    if (!std::exchange(begun_, false) || !in_transaction()) return true;
+    const char* undo = nested_ ? "ROLLBACK TO validates; RELEASE validates" : "ROLLBACK";
+    return sqlite3_exec(database_.get(), undo, nullptr, nullptr, nullptr) == SQLITE_OK;
   }
 
  private:
@@ -138,24 +160,37 @@ class Connection final : public Session {
     return run(statement, [](sqlite3_stmt*) {});
   }
 
+  /// SQLite tells which constraint failed in its message alone.
+  [[nodiscard]] std::optional<Refusal> refusal_in(Result result) const {
+    if (result.primary() != SQLITE_CONSTRAINT) {
+      check(result);
+      return std::nullopt;
+    }
+    const int code = sqlite3_extended_errcode(database_.get());
+    return Refusal{
+        .unique = code == SQLITE_CONSTRAINT_PRIMARYKEY || code == SQLITE_CONSTRAINT_UNIQUE,
+        .constraint = sqlite3_errmsg(database_.get())};
+  }
+
   void check(Result result, bool outcome_unknown = false) const {
     if (result.code == SQLITE_OK) return;
     throw fault(file_, result.cause(), sqlite3_errmsg(database_.get()), outcome_unknown);
   }
 
   std::string file_;
-  Deadline deadline_;
+  Deadline deadline_{};
+  bool begun_ = false;
+  bool nested_ = false;
   std::minstd_rand random_{std::random_device{}()};
-  std::unique_ptr<sqlite3, Releaser<sqlite3_close_v2>> database_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close_v2};
   std::unordered_map<std::string, Prepared> prepared_;
 };
 
 /// Holds the database's write lock, and on destruction rolls back what was not committed.
 class WriteLock {
  public:
-  /// IMMEDIATE, because a transaction that reads first cannot wait for the lock later.
   explicit WriteLock(Pool<Connection>::Loan writer) : writer_{std::move(writer)} {
-    writer_->execute({"BEGIN IMMEDIATE"});
+    writer_->begin();
   }
   WriteLock(const WriteLock&) = delete;
   WriteLock& operator=(const WriteLock&) = delete;
@@ -165,7 +200,7 @@ class WriteLock {
   }
 
   [[nodiscard]] Session& session() const { return *writer_; }
-  void commit() { writer_->commit(); }
+  [[nodiscard]] std::optional<Refusal> commit() { return writer_->commit(); }
 
  private:
   Pool<Connection>::Loan writer_;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <validates/store/schema_error.hpp>
+#include <validates/store/indexing.hpp>
+#include <validates/store/sql/foreign_values.hpp>
 #include <validates/store/sql/session.hpp>
 #include <validates/store/sql/text.hpp>
 #include <validates/store/sql/time_text.hpp>
@@ -15,7 +16,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <span>
+
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,8 +26,8 @@ namespace validates::store::detail::sqlite {
 
 inline bool is_time(Type type) { return type == Type::date || type == Type::timestamp; }
 
-inline std::string_view column_type(Type type) {
-  switch (type) {
+inline std::string column_type(const Table& table, std::size_t column) {
+  switch (table.columns[column].type) {
     case Type::integer: return "INTEGER";
     case Type::boolean: return "BOOLEAN";
     case Type::real: return "REAL";
@@ -41,8 +42,7 @@ inline std::string_view column_type(Type type) {
 inline std::string literal(Type type, const Value& value) {
   if (const auto* text = std::get_if<std::string>(&value)) return enclosed(*text, '\'');
   if (const auto* bytes = std::get_if<Bytes>(&value)) {
-    const std::span octets{reinterpret_cast<const unsigned char*>(bytes->data()), bytes->size()};
-    return fmt::format("x'{:02x}'", fmt::join(octets, ""));
+    return fmt::format("x'{}'", hex_text(*bytes));
   }
   if (const auto* real = std::get_if<double>(&value)) {
     if (std::isinf(*real)) return *real < 0 ? "-9e999" : "9e999";
@@ -52,8 +52,42 @@ inline std::string literal(Type type, const Value& value) {
   return is_time(type) ? enclosed(time_text(type, count), '\'') : fmt::to_string(count);
 }
 
-/// A write transaction locks the whole database, so rows need no lock of their own.
-inline constexpr Dialect dialect{.column_type = column_type, .literal = literal, .row_lock = ""};
+/// Whether a column so declared can hold values of this type, by SQLite's affinity rules.
+inline bool keeps(const StoredColumn& column, Type type) {
+  const std::string lower = ascii_lower(column.declared);
+  const auto has = [&](std::string_view part) { return lower.find(part) != std::string::npos; };
+  const bool is_whole = type == Type::integer || type == Type::boolean;
+  if (has("int")) return is_whole;
+  if (has("char") || has("clob") || has("text")) return type == Type::text || is_time(type);
+  if (lower.empty() || lower == "any") return true;
+  if (has("blob")) return type == Type::bytes;
+  if (has("real") || has("floa") || has("doub")) return type == Type::real;
+  if (has("date") || has("time")) return is_time(type);
+  return has("uuid") ? type == Type::text || type == Type::bytes : is_whole || type == Type::real;
+}
+
+/// A uuid column has numeric affinity, which would turn "007" into 7.
+inline std::string why_unfit(const StoredColumn& column, const Value& value) {
+  const auto* text = std::get_if<std::string>(&value);
+  const bool refused = text != nullptr && ascii_lower(column.declared) == "uuid" &&
+                       !is_lower_uuid(ascii_lower(*text));
+  return refused ? "is not a UUID" : "";
+}
+
+inline constexpr Dialect dialect{.column_type = column_type,
+                                 .literal = literal,
+                                 .escaped =
+                                     [](std::string_view text) {
+                                       return fmt::format("char({})",
+                                                          fmt::join(code_points(text), ", "));
+                                     },
+                                 .keeps = keeps,
+                                 .why_unfit = why_unfit,
+                                 .read_as = [](Type) { return std::string_view{}; },
+                                 // A table's own ON CONFLICT REPLACE or IGNORE would lose a row.
+                                 .on_conflict = " OR ABORT",
+                                 .counted_key = " AUTOINCREMENT",
+                                 .schema_on_index = true};
 
 /// Returns SQLite's result code. The parameter must outlive its binding.
 inline int bind(sqlite3_stmt* statement, int at, const Parameter& parameter) {
@@ -104,7 +138,11 @@ inline std::optional<Value> as_type(Type type, Value stored) {
   switch (type) {
     case Type::integer: return if_holds(std::holds_alternative<std::int64_t>(stored));
     case Type::boolean: return if_holds(stored == Value{0} || stored == Value{1});
-    case Type::real: return if_holds(std::holds_alternative<double>(stored));
+    case Type::real:
+      // A NUMERIC column keeps a whole number as an integer.
+      if (const auto* whole = std::get_if<std::int64_t>(&stored))
+        return static_cast<double>(*whole);
+      return if_holds(std::holds_alternative<double>(stored));
     case Type::text: return if_holds(std::holds_alternative<std::string>(stored));
     case Type::bytes: return if_holds(std::holds_alternative<Bytes>(stored));
     case Type::date:
@@ -120,20 +158,8 @@ inline Row current_row(sqlite3_stmt* statement, const Table& shape) {
   row.reserve(shape.columns.size());
   for (const Column& column : shape.columns) {
     Value stored = stored_value(statement, static_cast<int>(row.size()));
-    if (is_null(stored)) {
-      if (!column.nullable) throw schema_error(shape, column, "holds a null");
-      row.emplace_back();
-      continue;
-    }
-    std::optional<Value> value = as_type(column.type, std::move(stored));
-    if (!value) {
-      throw schema_error(shape, column,
-                         fmt::format("holds a value that is not of type {}", name_of(column.type)));
-    }
-    if (const auto why = why_unstorable(column.type, *value); !why.empty()) {
-      throw schema_error(shape, column, fmt::format("holds a value that {}", why));
-    }
-    row.push_back(std::move(*value));
+    row.push_back(checked_value(
+        shape, column, is_null(stored) ? Value{} : as_type(column.type, std::move(stored))));
   }
   return row;
 }

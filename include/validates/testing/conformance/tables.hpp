@@ -53,7 +53,9 @@ inline void a_table_that_differs_is_refused(Trial& trial) {
   refuses("age", [](Table& other) { other.columns.push_back({"age"}); });
   refuses("note", [](Table& other) { other.columns[2].type = Type::integer; });
   refuses("name", [](Table& other) { other.columns[1].nullable = true; });
-  refuses("name", [](Table& other) { other.primary_key = {1}; });
+  Table rekeyed = trial.prepared({"pets", {{"id"}, {"name", Type::text}}, {0}});
+  rekeyed.primary_key = {1};
+  trial.misfits("name", [&] { trial.store.prepare(rekeyed); });
   refuses("note", [](Table& other) { other.indexes[0].columns = {2}; });
   refuses("name", [](Table& other) { other.indexes[0].ignore_case = true; });
   trial.store.prepare(table);
@@ -63,14 +65,38 @@ inline void a_table_that_differs_is_refused(Trial& trial) {
 inline void a_view_cannot_break_what_it_does_not_see(Trial& trial) {
   const Rows rows{{1, "ann", "first"}};
   const Table table = trial.prepared(people(), rows);
-  const Table ids = trial.prepared({"people", {{"id"}}, {0}});
+  const Table ids = trial.named({"people", {{"id"}}, {0}});
   Table unindexed = table;
   unindexed.indexes.clear();
   const Step first = insertion(table, {2, "bob", Null{}});
   for (const Step& second : {insertion(ids, {3}), insertion(unindexed, {3, "ann", Null{}})}) {
-    trial.misfits(table.name, [&] { std::ignore = trial.store.commit({{first, second}}); });
+    try {
+      trial.expect(trial.store.commit({{first, second}}).has_value(), "a failure or a StoreError");
+    } catch (const StoreError& error) {
+      trial.expect(error.cause() == StoreError::Cause::schema, "the cause to be the schema");
+    }
   }
   trial.contains(table, rows);
+}
+
+inline void a_generated_key_counts_up_and_reaches_later_steps(Trial& trial) {
+  Table counted = people();
+  counted.columns[0].generated = true;
+  const Table table = trial.prepared(counted);
+  const Table log = trial.prepared({"log", {{"id"}, {"name", Type::text}}, {0}});
+  const auto add = [&](const char* name, std::int64_t logged_as = 0) {
+    return trial.store.commit(
+        {.steps = {insertion(table, {0, name, Null{}})},
+         .finish = [&](const std::vector<Row>& rows) {
+           return std::vector{
+               insertion(log, {logged_as == 0 ? rows.at(0)[0] : logged_as, rows.at(0)[1]})};
+         }});
+  };
+  trial.expect(!add("ann") && !add("bob"), "both inserts to apply");
+  trial.expect(add("ann") == Failure{0, {{Kind::unique, 0}}}, "the name alone to be taken");
+  trial.expect(add("cat", 1) == Failure{1, {{Kind::row_exists}}}, "the later step to fail");
+  trial.contains(table, {{1, "ann", Null{}}, {2, "bob", Null{}}});
+  trial.contains(log, {{1, "ann"}, {2, "bob"}});
 }
 
 inline void names_are_only_names(Trial& trial) {

@@ -50,9 +50,11 @@ inline Step absent(const Table& table, Row key) {
 inline std::string shown(const std::optional<Failure>& failure) {
   if (!failure) return "success";
   std::string text = fmt::format("step {} failing with", failure->step);
-  for (const auto& [kind, which] : failure->violations) {
-    constexpr const char* names[] = {"row_exists", "row_missing", "condition", "unique"};
-    text += fmt::format(" {}({})", names[static_cast<std::size_t>(kind)], which);
+  for (const Violation& violation : failure->violations) {
+    constexpr const char* names[] = {"row_exists",   "row_missing", "condition", "unique",
+                                     "other_unique", "constraint",  "unfit"};
+    text +=
+        fmt::format(" {}({})", names[static_cast<std::size_t>(violation.kind)], violation.which);
   }
   return text;
 }

@@ -1,0 +1,219 @@
+#pragma once
+
+#include <validates/store/check_table.hpp>
+#include <validates/store/pool.hpp>
+#include <validates/store/postgres/connection.hpp>
+#include <validates/store/postgres/locks.hpp>
+#include <validates/store/postgres/one_trip.hpp>
+#include <validates/store/sql/ddl.hpp>
+#include <validates/store/sql/rows.hpp>
+#include <validates/store/store.hpp>
+
+#include <libpq-fe.h>
+
+#include <algorithm>
+#include <chrono>
+#include <climits>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates {
+
+struct PostgresOptions {
+  /// How long one call may take, from waiting for a connection to the last answer. Above zero.
+  std::chrono::milliseconds timeout = std::chrono::seconds{10};
+  std::size_t pool_size = 8;
+  /// Turn it off behind a transaction pooler that does not track prepared statements.
+  bool prepare_statements = true;
+};
+
+/// A store in a PostgreSQL database. It must not be carried across a `fork`.
+class PostgresStore final : public Store {
+ public:
+  /// `conninfo` is libpq's connection string or URL. Connections are made when they are needed.
+  explicit PostgresStore(const std::string& conninfo, const PostgresOptions& options = {})
+      : timeout_{store::detail::checked_timeout(options.timeout)},
+        pool_{options.pool_size,
+              [conninfo, prepares = options.prepare_statements](Deadline deadline) {
+                return std::make_unique<Connection>(
+                    store::detail::postgres::connect(conninfo, deadline), prepares);
+              }} {
+    store::detail::postgres::check_conninfo(conninfo);
+    if (timeout_.count() == 0 || options.pool_size == 0) {
+      throw std::invalid_argument{"a PostgresStore needs a timeout and a pool size above zero"};
+    }
+  }
+
+  /// Works on the caller's connection, which must outlive the store, under the caller's timeouts.
+  /// Inside an open transaction a write is a savepoint, and lasts only if the caller commits.
+  explicit PostgresStore(PGconn* connection)
+      : borrowed_{true},
+        timeout_{PostgresOptions{}.timeout},
+        pool_{1, [connection](Deadline) {
+                return std::make_unique<Connection>(
+                    store::detail::postgres::Handle{connection, [](PGconn*) {}}, false);
+              }} {
+    const char* encoding = PQparameterStatus(connection, "client_encoding");
+    if (encoding == nullptr || std::string_view{encoding} != "UTF8") {
+      throw std::invalid_argument{
+          "a borrowed PostgreSQL connection must be open, with the client encoding UTF8"};
+    }
+  }
+
+  void prepare(const store::Table& table) override {
+    detail::check_table(table);
+    {
+      const Call session{*this};
+      if (!session->inspect(table)) {
+        session->execute_all(
+            std::vector{session->beginning(), store::detail::postgres::lock_for_creating()});
+        create_if_missing(*session, table);
+        static_cast<void>(session->commit());
+      }
+    }
+    store::detail::throw_if_any(verify(table));
+  }
+
+  [[nodiscard]] std::vector<store::Mismatch> verify(const store::Table& table) override {
+    return fits_.refresh(*Call{*this}, table)->mismatches;
+  }
+
+  [[nodiscard]] std::string ddl(const store::Table& table) const override {
+    return ddl_text(table, store::detail::postgres::dialect);
+  }
+
+  [[nodiscard]] std::optional<store::Row> read(const store::Table& table,
+                                               const store::Row& key) override {
+    const Call session{*this};
+    return read_row(*session, *fits_.of(*session, table), key);
+  }
+
+  [[nodiscard]] std::vector<store::Row> scan(const store::Table& table,
+                                             const store::Range& range) override {
+    const Call session{*this};
+    return scan_rows(*session, *fits_.of(*session, table), range);
+  }
+
+  [[nodiscard]] std::optional<store::Failure> commit(const store::Commit& commit) override {
+    const Call session{*this};
+    const bool in_callers = session->in_callers_transaction();
+    while (true) {
+      try {
+        if (!in_callers && commit_in_one_trip(session, commit)) return std::nullopt;
+        session->execute_all(opening(session, commit));
+        auto failure = store::detail::SqlTransaction{*session, fits_}.apply(commit);
+        return failure ? failure : refused_at_commit(session->commit());
+      } catch (const store::detail::postgres::Collision&) {
+        // The caller's transaction holds locks and a snapshot that only the caller can give up.
+        if (in_callers || std::chrono::steady_clock::now() >= session.deadline) throw;
+        session->roll_back();
+      }
+    }
+  }
+
+  [[nodiscard]] Timestamp now() override {
+    return Call { *this } -> now();
+  }
+
+ private:
+  using Connection = store::detail::postgres::Connection;
+  using Deadline = store::detail::Deadline;
+  using Pool = store::detail::Pool<Connection>;
+  using Statement = store::detail::Statement;
+
+  /// A connection for the length of one call. It goes back with no transaction of ours open.
+  class Call {
+   public:
+    Deadline deadline;
+
+    explicit Call(PostgresStore& store)
+        : deadline{std::chrono::steady_clock::now() + store.timeout_},
+          loan_{store.borrow(deadline)} {}
+    Call(const Call&) = delete;
+    Call& operator=(const Call&) = delete;
+
+    ~Call() {
+      try {
+        loan_->roll_back();
+        if (!loan_->reusable()) loan_.discard();
+      } catch (const std::exception&) {
+        loan_.discard();  // closing the connection rolls back too
+      }
+    }
+
+    Connection& operator*() const { return *loan_; }
+    Connection* operator->() const { return &*loan_; }
+
+   private:
+    Pool::Loan loan_;
+  };
+
+  Pool::Loan borrow(Deadline deadline) {
+    while (true) {
+      std::optional<Pool::Loan> loan = pool_.borrow(deadline);
+      if (!loan)
+        throw store::detail::postgres::fault(StoreError::Cause::busy,
+                                             "every connection was in use past the timeout");
+      if (borrowed_) return std::move(*loan);
+      (*loan)->wait_until(deadline);
+      if (!(*loan)->closed_while_idle() || std::chrono::steady_clock::now() >= deadline)
+        return std::move(*loan);
+      loan->discard();
+    }
+  }
+
+  /// The server gives up on a lock shortly before the client gives up on the server, so that the
+  /// outcome is known. It also ends a transaction whose client has stalled.
+  [[nodiscard]] std::vector<Statement> opening(const Call& session,
+                                               const store::Commit& commit) const {
+    std::vector statements{session->beginning()};
+    if (!borrowed_) {
+      const auto left = std::chrono::floor<std::chrono::milliseconds>(
+          session.deadline - std::chrono::steady_clock::now());
+      const auto setting = [](std::chrono::milliseconds time) {
+        return store::detail::Parameter{store::Type::integer,
+                                        std::clamp<std::int64_t>(time.count(), 1, INT_MAX)};
+      };
+      statements.push_back(
+          {"SELECT set_config('lock_timeout', $1, true), "
+           "set_config('idle_in_transaction_session_timeout', $2, true)",
+           {setting(left * 4 / 5), setting(timeout_ / 2)}});
+    }
+    statements.push_back(store::detail::postgres::lock_rows(commit));
+    return statements;
+  }
+
+  /// False, with nothing written, where the commit needs a closer look.
+  bool commit_in_one_trip(const Call& session, const store::Commit& commit) {
+    using namespace store::detail::postgres;
+    if (commit.finish) return false;
+    std::vector<Statement> steps;
+    if (std::ranges::any_of(commit.steps, uses_clock)) steps.push_back({note_the_time});
+    for (const store::Step& step : commit.steps) {
+      std::optional<Statement> statement =
+          GuardedStatement{*fits_.for_writing(*session, *step.table)}.of(step);
+      if (!statement) return false;
+      steps.push_back(std::move(*statement));
+    }
+    std::vector<Statement> statements = opening(session, commit);
+    std::ranges::move(steps, std::back_inserter(statements));
+    const Result last = session->commit_after(std::move(statements));
+    if (last.ok()) return true;
+    if (last.cause() == StoreError::Cause::busy) last.raise();
+    session->roll_back();
+    return false;
+  }
+
+  bool borrowed_ = false;
+  std::chrono::milliseconds timeout_;
+  Pool pool_;
+  store::detail::Fits fits_;
+};
+
+}  // namespace validates

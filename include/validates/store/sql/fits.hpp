@@ -1,0 +1,53 @@
+#pragma once
+
+#include <validates/store/sql/fit.hpp>
+#include <validates/store/sql/session.hpp>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+namespace validates::store::detail {
+
+/// What a store has learnt of its tables. Only a fit that allows writes is kept, so a table that is
+/// mended works at once.
+class Fits {
+ public:
+  /// Throws unless the table can be read.
+  std::shared_ptr<const Fit> of(Session& session, const Table& table) {
+    std::shared_ptr<const Fit> fit = known(table);
+    if (!fit) fit = refresh(session, table);
+    throw_if_any(fit->against_reads);
+    return fit;
+  }
+
+  /// Throws unless the table can be written with its guarantees.
+  std::shared_ptr<const Fit> for_writing(Session& session, const Table& table) {
+    std::shared_ptr<const Fit> fit = of(session, table);
+    throw_if_any(fit->against_writes);
+    return fit;
+  }
+
+  std::shared_ptr<const Fit> refresh(Session& session, const Table& table) {
+    auto fit = std::make_shared<const Fit>(table, session.dialect(), session.inspect(table));
+    const std::scoped_lock lock{mutex_};
+    std::erase_if(fits_, [&](const auto& entry) { return entry.second->table == table; });
+    if (fit->against_writes.empty()) fits_.emplace(table.name, fit);
+    return fit;
+  }
+
+ private:
+  std::shared_ptr<const Fit> known(const Table& table) {
+    const std::scoped_lock lock{mutex_};
+    for (auto [entry, end] = fits_.equal_range(table.name); entry != end; ++entry) {
+      if (entry->second->table == table) return entry->second;
+    }
+    return nullptr;
+  }
+
+  std::mutex mutex_;
+  std::multimap<std::string, std::shared_ptr<const Fit>> fits_;
+};
+
+}  // namespace validates::store::detail
