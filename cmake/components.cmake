@@ -20,7 +20,7 @@ validates_component(pattern
 
 validates_component(write
   BRINGS core
-  HEADERS store/ write/
+  HEADERS store/ write/ lock/ messaging/
   NEEDS "Boost::headers Boost 1.81 CONFIG"
         "range-v3::range-v3 range-v3 CONFIG"
         "xxHash::xxhash xxHash MODULE"
@@ -38,7 +38,7 @@ validates_component(postgres
 
 validates_component(redis
   BRINGS write
-  HEADERS store/redis
+  HEADERS store/redis lock/redis lock/quorum
   NEEDS "hiredis::hiredis hiredis MODULE")
 
 validates_component(testing

@@ -136,9 +136,10 @@ TEST_CASE_METHOD(File, "a foreign key that fails at COMMIT undoes it all", "[sto
       "CREATE TABLE child (id INTEGER PRIMARY KEY REFERENCES t DEFERRABLE INITIALLY DEFERRED)");
   const Table child{"child", {{"id"}}, {0}};
   SqliteStore store{path};
-  CHECK(faults(Cause::schema, "does not fit the model: FOREIGN KEY", [&] {
-    std::ignore = store.commit({{insertion(table, {9, "x"}), insertion(child, {8})}});
-  }));
+  CHECK(store.commit({{insertion(table, {9, "x"}), insertion(child, {8})}}) ==
+        validates::store::Failure{validates::store::at_commit,
+                                  {{.kind = validates::store::Violation::Kind::constraint,
+                                    .text = "FOREIGN KEY constraint failed"}}});
   write_two(store);
   CHECK(ids() == "1|2|3|");
 }

@@ -75,12 +75,12 @@ TEST_CASE_METHOD(Shared, "a SQLite value of the wrong class is a schema error", 
                       Contains("table 't': column 'v' holds"));
   }
   CHECK_THROWS_WITH(store.read({"t", {{"id"}, {"gone", Type::text}}, {0}}, {1}),
-                    Contains("no such column: t.gone"));
+                    Contains("column 'gone' does not exist"));
 }
 
 TEST_CASE_METHOD(Shared, "SQLite checks a table that it did not create", "[store]") {
   Table users{"users", {{"id"}, {"email", Type::text}}, {0}, {{.columns = {1}, .unique = true}}};
-  sql("CREATE TABLE users (ID bigint PRIMARY KEY, Email varchar(80), extra DEFAULT 7);"
+  sql("CREATE TABLE users (ID bigint PRIMARY KEY, Email varchar(80) NOT NULL, extra DEFAULT 7);"
       "CREATE INDEX plain ON users (email);"
       "CREATE UNIQUE INDEX partial ON users (email) WHERE extra = 0;"
       "CREATE UNIQUE INDEX wide ON users (email, extra)");

@@ -60,6 +60,12 @@ class Draft {
     add(std::move(step));
   }
 
+  /// Inserts or updates, as the row is found.
+  void put(const store::Table& table, const store::Row& values) {
+    const store::Row key = store::project(values, table.primary_key);
+    return read(table, key) ? update(table, key, values) : insert(table, values);
+  }
+
   /// The row must have been read or written, and be there.
   void erase(const store::Table& table, const store::Row& key) {
     Entry& row = entry(table, key);

@@ -3,6 +3,7 @@
 #include <validates/store/table.hpp>
 #include <validates/write/draft.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -34,9 +35,8 @@ inline const store::Table& fences_table() {
   return table;
 }
 
-/// Compares and raises the fence's row within the draft. False if the fence is stale.
-inline bool raise_fence(Draft& draft, const Fence& fence) {
-  const store::Row offered{fence.name, fence.issuer, fence.number, fence.acquisition};
+inline store::Row fence_row(const Fence& fence) {
+  store::Row offered{fence.name, fence.issuer, fence.number, fence.acquisition};
   for (const store::Value& part : offered) {
     if (!store::why_unstorable(store::Type::text, part).empty() ||
         store::byte_size(part) > store::max_key_bytes) {
@@ -44,14 +44,19 @@ inline bool raise_fence(Draft& draft, const Fence& fence) {
           "a fence's texts must be UTF-8 without NUL, of at most 2,000 bytes"};
     }
   }
+  return offered;
+}
+
+/// Compares and raises the fence's row within the draft. False if the fence is stale.
+inline bool raise_fence(Draft& draft, const Fence& fence) {
+  constexpr std::size_t issuer = 1;
+  constexpr std::size_t number = 2;
+  const store::Row offered = fence_row(fence);
   const std::optional<store::Row> highest = draft.read(fences_table(), {fence.name});
-  if (!highest) {
-    draft.insert(fences_table(), offered);
-  } else if (*highest != offered) {
-    const bool same_issuer = (*highest)[1] == offered[1];
-    if (!same_issuer || (*highest)[2] >= offered[2]) return false;
-    draft.update(fences_table(), {fence.name}, offered);
-  }
+  if (highest == offered) return true;
+  if (highest && ((*highest)[issuer] != offered[issuer] || (*highest)[number] >= offered[number]))
+    return false;
+  draft.put(fences_table(), offered);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #include <validates/store/store.hpp>
 #include <validates/write/options.hpp>
 #include <validates/write/packing.hpp>
+#include <validates/write/prune.hpp>
 
 #include <fmt/format.h>
 #include <xxhash.h>
@@ -138,32 +139,10 @@ inline std::optional<Receipt> find_receipt(Store& store, const Request& request,
   return receipt;
 }
 
-/// Erases an owner's receipts that are at least `age` old by the store's clock, and counts them.
+/// Erases an owner's receipts that are at least `age` old, and counts them.
 inline std::size_t prune_receipts(Store& store, std::string_view owner,
                                   std::chrono::duration<double> age) {
-  if (!(age.count() >= 0)) throw std::invalid_argument{"the age to prune at must not be negative"};
-  const Timestamp::duration now = store.now().time_since_epoch();
-  if (age > now) return 0;
-  const store::Range old{
-      .index = 0,
-      .prefix = {std::string{owner}},
-      .before = {(now - std::chrono::ceil<Timestamp::duration>(age)).count() + 1},
-      .limit = 200};
-  std::size_t pruned = 0;
-  for (auto rows = store.scan(receipts_table(), old); !rows.empty();
-       rows = store.scan(receipts_table(), old)) {
-    store::Commit commit;
-    for (const store::Row& row : rows) {
-      // The condition spares a receipt that was pruned by another caller and written anew.
-      commit.steps.push_back({.action = store::Action::erase,
-                              .table = &receipts_table(),
-                              .key = store::project(row, receipts_table().primary_key),
-                              .conditions = {{ReceiptColumn::created_at, store::Relation::equal,
-                                              row[ReceiptColumn::created_at]}}});
-    }
-    if (!store.commit(commit)) pruned += rows.size();
-  }
-  return pruned;
+  return prune_rows(store, receipts_table(), {.index = 0, .prefix = {std::string{owner}}}, age);
 }
 
 }  // namespace validates::detail

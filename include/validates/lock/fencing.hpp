@@ -1,0 +1,29 @@
+#pragma once
+
+#include <validates/store/store.hpp>
+#include <validates/write/fence.hpp>
+#include <validates/write/write_path.hpp>
+
+// Both need the table of fences, which any repository's `create_table` makes.
+namespace validates {
+
+/// Shuts the lock's earlier holders out of the store from now on, so that what this holder reads
+/// next stays true. False if a later holder has been there first.
+[[nodiscard]] inline bool claim_fence(Store& store, const Fence& fence) {
+  return detail::WritePath{store, {}, {.fence = fence}}.run([](detail::Attempt&) {}).status ==
+         Status::applied;
+}
+
+/// Makes this the highest fence of its name, whatever was there: the step to take when locks move
+/// to other leases, or their server has lost its count. No holder of the former may still be
+/// running.
+inline void reset_fence(Store& store, const Fence& fence) {
+  const store::Row row = detail::fence_row(fence);
+  for (bool done = false; !done;) {
+    detail::Draft draft{store};
+    draft.put(detail::fences_table(), row);
+    done = !draft.commit().lost_race;
+  }
+}
+
+}  // namespace validates

@@ -1,0 +1,177 @@
+#pragma once
+
+#include <validates/lock/leases.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <cstddef>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <stop_token>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace validates::detail {
+
+/// A lease that was granted. Its times belong to the watchdog.
+struct Hold {
+  Lease lease{};
+  /// Requested once the lease is lost, which is for good.
+  std::stop_source lost{};
+  SteadyTime trusted_until{};
+  SteadyTime renew_at{};
+};
+
+/// Watches all the locks of one factory. One thread renews them. A second tells of their loss, and
+/// never calls a server, so that a renewal that hangs cannot delay the news.
+class Watchdog {
+ public:
+  Watchdog(Leases& leases, bool renews) : leases_{&leases}, renews_{renews} {}
+  Watchdog(const Watchdog&) = delete;
+  Watchdog& operator=(const Watchdog&) = delete;
+
+  ~Watchdog() {
+    {
+      const std::scoped_lock lock{mutex_};
+      stopping_ = true;
+    }
+    changed_.notify_all();
+  }
+
+  [[nodiscard]] Leases& leases() const { return *leases_; }
+
+  void watch(const std::shared_ptr<Hold>& hold, SteadyTime asked_at) {
+    const std::scoped_lock lock{mutex_};
+    if (!alarm_.joinable()) alarm_ = std::jthread{[this] { raise_alarms(); }};
+    if (renews_ && !renewer_.joinable()) renewer_ = std::jthread{[this] { renew_until_stopped(); }};
+    schedule(hold, asked_at);
+    if (expiries_.begin()->second == hold || renewals_.begin()->second == hold)
+      changed_.notify_all();
+  }
+
+  void forget(const std::shared_ptr<Hold>& hold) {
+    const std::scoped_lock lock{mutex_};
+    unschedule(hold);
+  }
+
+  /// Looks at the clock itself, since after a pause of the process no thread may have run yet.
+  [[nodiscard]] bool is_lost(const std::shared_ptr<Hold>& hold) {
+    std::unique_lock lock{mutex_};
+    const bool overdue =
+        is_watched(hold) && hold->trusted_until <= std::chrono::steady_clock::now();
+    lock.unlock();
+    if (overdue) hold->lost.request_stop();
+    return hold->lost.stop_requested();
+  }
+
+ private:
+  using Holds = std::vector<std::shared_ptr<Hold>>;
+  using Agenda = std::set<std::pair<SteadyTime, std::shared_ptr<Hold>>>;
+
+  static constexpr std::size_t most_at_once = 200;
+
+  [[nodiscard]] bool is_watched(const std::shared_ptr<Hold>& hold) const {
+    return expiries_.contains({hold->trusted_until, hold});
+  }
+
+  void schedule(const std::shared_ptr<Hold>& hold, SteadyTime asked_at) {
+    hold->trusted_until = trusted_until(asked_at, hold->lease.ttl);
+    hold->renew_at = asked_at + hold->lease.ttl / 3;
+    expiries_.emplace(hold->trusted_until, hold);
+    renewals_.emplace(hold->renew_at, hold);
+  }
+
+  void unschedule(const std::shared_ptr<Hold>& hold) {
+    expiries_.erase({hold->trusted_until, hold});
+    renewals_.erase({hold->renew_at, hold});
+  }
+
+  /// False when the watchdog stops.
+  bool wait_until_due(const Agenda& agenda, std::unique_lock<std::mutex>& lock) {
+    while (!stopping_) {
+      if (agenda.empty()) {
+        changed_.wait(lock);
+      } else if (const SteadyTime due = agenda.begin()->first;
+                 due > std::chrono::steady_clock::now()) {
+        changed_.wait_until(lock, due);
+      } else {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void raise_alarms() {
+    std::unique_lock lock{mutex_};
+    while (wait_until_due(expiries_, lock)) {
+      const std::shared_ptr<Hold> hold = expiries_.begin()->second;
+      lock.unlock();
+      hold->lost.request_stop();  // runs the holder's callbacks, which may unlock
+      lock.lock();
+      unschedule(hold);
+    }
+  }
+
+  void renew_until_stopped() {
+    std::unique_lock lock{mutex_};
+    while (wait_until_due(renewals_, lock)) {
+      const SteadyTime asked_at = std::chrono::steady_clock::now();
+      const Holds due = take_due(asked_at);
+      lock.unlock();
+      const std::vector<Leases::Renewal> answers = ask_to_renew(due);
+      lock.lock();
+      for (std::size_t at = 0; at < due.size(); ++at) note(due[at], answers[at], asked_at);
+      changed_.notify_all();
+    }
+  }
+
+  /// Those that are nearly due come along, so that many locks need few calls.
+  Holds take_due(SteadyTime now) {
+    Holds due;
+    while (!renewals_.empty() && due.size() < most_at_once) {
+      const auto& [time, hold] = *renewals_.begin();
+      if (time > now + hold->lease.ttl / 30) break;
+      due.push_back(hold);
+      renewals_.erase(renewals_.begin());
+    }
+    return due;
+  }
+
+  [[nodiscard]] std::vector<Leases::Renewal> ask_to_renew(const Holds& due) const {
+    std::vector<Lease> leases;
+    leases.reserve(due.size());
+    for (const std::shared_ptr<Hold>& hold : due) leases.push_back(hold->lease);
+    try {
+      return leases_->renew(leases);
+    } catch (const std::exception&) {
+      return std::vector(due.size(), Leases::Renewal::unknown);
+    }
+  }
+
+  void note(const std::shared_ptr<Hold>& hold, Leases::Renewal answer, SteadyTime asked_at) {
+    const SteadyTime now = std::chrono::steady_clock::now();
+    if (!is_watched(hold) || hold->trusted_until <= now) return;  // released, or too late
+    unschedule(hold);
+    if (answer == Leases::Renewal::renewed) return schedule(hold, asked_at);
+    if (answer == Leases::Renewal::gone) hold->trusted_until = now;
+    expiries_.emplace(hold->trusted_until, hold);
+    hold->renew_at = now + std::max(hold->lease.ttl / 20, std::chrono::milliseconds{1});
+    if (answer == Leases::Renewal::unknown) renewals_.emplace(hold->renew_at, hold);
+  }
+
+  Leases* leases_;
+  bool renews_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  bool stopping_ = false;
+  Agenda expiries_;
+  Agenda renewals_;
+  std::jthread alarm_;  // the threads come last, and so end before all that they use
+  std::jthread renewer_;
+};
+
+}  // namespace validates::detail
