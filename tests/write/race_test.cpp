@@ -30,7 +30,7 @@ using validates::Repository;
 using Writes = std::function<void(Batch&)>;
 
 /// Enough that no write of these tests ends as `contended`.
-constexpr validates::RepositoryOptions patient{.retry = {.attempts = 10'000}};
+const validates::RepositoryOptions patient{.retry = {.attempts = 10'000}};
 
 /// Counts what `write(thread, round)` returns.
 Tally race_threads(int threads, int rounds, const std::function<std::string(int, int)>& write) {
