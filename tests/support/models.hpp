@@ -2,7 +2,7 @@
 
 #include <validates/write/repository.hpp>
 
-#include <fmt/format.h>
+#include "support/summary.hpp"
 
 #include <cstdint>
 #include <string>
@@ -59,20 +59,6 @@ validates::Repository<T> created(validates::Store& store, const std::string& tab
   validates::Repository<T> repository{store, table, options};
   repository.create_table();
   return repository;
-}
-
-/// "number:taken state:illegal_transition"
-inline std::string summary(const validates::Report& report) {
-  std::string text;
-  for (const validates::Error& error : report)
-    text += fmt::format("{}{}:{}", text.empty() ? "" : " ", error.path(), error.code());
-  return text;
-}
-
-/// "applied", or "conflict number:taken"
-inline std::string summary(const validates::detail::OutcomeBase& outcome) {
-  return fmt::format("{}{}{}", outcome.status(), outcome.report().ok() ? "" : " ",
-                     summary(outcome.report()));
 }
 
 }  // namespace support

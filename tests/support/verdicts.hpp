@@ -2,20 +2,13 @@
 
 #include <validates/validates.hpp>
 
+#include "support/summary.hpp"
+
 #include <catch2/catch.hpp>
 
 #include <string>
 
 namespace support {
-
-/// "path:code path:code", in the report's order.
-inline std::string summary(const auto& errors) {
-  std::string text;
-  for (const validates::Error& error : errors) {
-    text += fmt::format("{}{}:{}", text.empty() ? "" : " ", error.path(), error.code());
-  }
-  return text;
-}
 
 /// The summary of an object's errors, once `is_valid` is seen to agree.
 template <validates::FixedString... Context>
