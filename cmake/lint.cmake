@@ -2,28 +2,26 @@
 
 set(lint_dir "${PROJECT_BINARY_DIR}/lint")
 
-# `headers_alone` parses each header with nothing before it, and with only its component's flags.
+# `headers_alone` parses each header with only its component's flags and what it includes itself.
+# These are the headers whose precompiling saves most of that work, the largest first.
+set(widely_included write/repository.hpp write/mapping.hpp store/indexing.hpp store/value.hpp
+  core/rule.hpp core/error.hpp)
 add_custom_target(headers_alone)
 set(every_include "")
 foreach(name IN LISTS validates_components)
-  set(sources "")
   foreach(path IN LISTS validates_${name}_FILES)
     file(RELATIVE_PATH header "${PROJECT_SOURCE_DIR}/include" "${path}")
     file(CONFIGURE OUTPUT "${lint_dir}/alone/${header}.cpp" CONTENT "#include <${header}>\n")
-    list(APPEND sources "${lint_dir}/alone/${header}.cpp")
     string(APPEND every_include "#include <${header}>\n")
-  endforeach()
-  if(sources)
-    add_library(${name}_headers_alone OBJECT EXCLUDE_FROM_ALL ${sources})
-    target_compile_options(${name}_headers_alone PRIVATE -fsyntax-only)
-    target_link_libraries(${name}_headers_alone PRIVATE validates::${name} validates_warnings)
-    add_dependencies(headers_alone ${name}_headers_alone)
-  endif()
-endforeach()
 
-if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-  return()
-endif()
+    string(MAKE_C_IDENTIFIER "alone_${header}" target)
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL "${lint_dir}/alone/${header}.cpp")
+    target_compile_options(${target} PRIVATE -fsyntax-only)
+    target_link_libraries(${target} PRIVATE validates::${name} validates_warnings)
+    validates_precompile(${target} "${path}" ${widely_included})
+    add_dependencies(headers_alone ${target})
+  endforeach()
+endforeach()
 
 # clang-tidy reads the compilation database. This target puts there what the unit tests leave out:
 # every header under the full set of checks, the examples and the packaging consumer.

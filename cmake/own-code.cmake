@@ -1,5 +1,7 @@
 # Settings for the project's own tests and examples. None of them reaches a consumer.
 
+include("${CMAKE_CURRENT_LIST_DIR}/precompiled.cmake")
+
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 20)
 

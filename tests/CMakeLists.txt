@@ -1,9 +1,13 @@
-# Each folder's *_test.cpp files make one program, FOLDER_tests, and one CTest test, FOLDER.
-# A folder that needs more than that has a CMakeLists.txt of its own.
+# Each folder's *_test.cpp files make one CTest test, FOLDER. A folder that needs more than that has
+# a CMakeLists.txt of its own.
+#
+# Most of a translation unit's cost is the library's headers, so folders share a program and are
+# compiled in large batches. The names of test cases must therefore differ across folders.
 
 set(VALIDATES_CASES_DIR "" CACHE PATH "Outside case files; tests that read them skip without it")
 set(VALIDATES_TEST_TAG "" CACHE STRING "Build and run only the tests with this tag (no brackets)")
 option(VALIDATES_TEST_USAGE "Also test the docs and the packaging" ON)
+option(VALIDATES_LINT "Add the translation units that exist only to be checked" OFF)
 
 list(TRANSFORM validates_components PREPEND validates:: OUTPUT_VARIABLE every_component)
 validates_directory_needs(${every_component})
@@ -22,26 +26,20 @@ foreach(name IN LISTS validates_components)
     target_link_libraries(test_base INTERFACE validates::${name})
   endif()
 endforeach()
-set(core_folders core rules)
 
-add_library(test_main OBJECT main.cpp)
-target_link_libraries(test_main PRIVATE Catch2::Catch2)
-
-# Catch2's header is precompiled once for all folders; a target needs some source to own that.
-file(CONFIGURE OUTPUT empty.cpp CONTENT "")
-add_library(test_pch OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
-target_link_libraries(test_pch PRIVATE test_base)
-target_precompile_headers(test_pch PRIVATE <catch2/catch.hpp>)
-
-function(compile_in_batches target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-  target_precompile_headers(${target} REUSE_FROM test_pch)
-endfunction()
-
+# What all other tests get. Its sources join the batches of the program that links it.
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(test_support STATIC "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp" ${support_sources})
-target_link_libraries(test_support PUBLIC test_base ${every_component})
-compile_in_batches(test_support)
+add_library(test_support INTERFACE)
+target_sources(test_support INTERFACE ${support_sources})
+target_link_libraries(test_support INTERFACE test_base ${every_component})
+
+if(TARGET Catch2::Catch2WithMain)
+  set(test_main Catch2::Catch2WithMain)
+else()
+  set(test_main test_main)
+  add_library(test_main OBJECT main.cpp)
+  target_link_libraries(test_main PRIVATE Catch2::Catch2)
+endif()
 
 # Keeps the files that name the tag.
 function(keep_tagged variable)
@@ -54,24 +52,53 @@ function(keep_tagged variable)
   return(PROPAGATE ${variable})
 endfunction()
 
+# Sets `program` and `library`: where a folder's tests go, and what they link.
+function(choose_program folder names)
+  set(program library_tests)
+  set(library test_support)
+  if(folder STREQUAL "allocation")  # It replaces operator new.
+    set(program allocation_tests)
+    set(library test_base)
+  elseif(folder MATCHES "^(core|rules)$" AND NOT VALIDATES_TEST_TAG)
+    set(program core_tests)
+    set(library test_base)
+  endif()
+
+  # A file's name is also its namespace and its tag, so two of one name cannot share a program.
+  get_property(taken DIRECTORY PROPERTY ${program}_names)
+  foreach(name IN LISTS names)
+    if(name IN_LIST taken)
+      message(STATUS "tests/${folder} is built apart, which is slower: another folder has a ${name}")
+      set(program ${folder}_own_tests)
+    endif()
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY ${program}_names ${names})
+  return(PROPAGATE program library)
+endfunction()
+
 function(add_test_folder folder)
   file(GLOB sources CONFIGURE_DEPENDS "${folder}/*_test.cpp")
-  set(filter "")
+  set(tag "")
   if(VALIDATES_TEST_TAG)
     keep_tagged(sources)
-    set(filter "[${VALIDATES_TEST_TAG}]")
+    set(tag "[${VALIDATES_TEST_TAG}]")
   endif()
   if(NOT sources)
     return()
   endif()
 
-  add_executable(${folder}_tests ${sources})
-  target_link_libraries(${folder}_tests PRIVATE test_main test_base)
-  if(NOT folder IN_LIST core_folders)
-    target_link_libraries(${folder}_tests PRIVATE test_support)
+  list(TRANSFORM sources REPLACE "^.*/(.*)\\.cpp$" "\\1" OUTPUT_VARIABLE names)
+  choose_program(${folder} "${names}")
+  if(NOT TARGET ${program})
+    add_executable(${program})
+    target_link_libraries(${program} PRIVATE ${test_main} ${library})
+    set_target_properties(${program} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 20)
   endif()
-  compile_in_batches(${folder}_tests)
-  add_test(NAME ${folder} COMMAND ${folder}_tests --warn NoTests ${filter})
+  target_sources(${program} PRIVATE ${sources})
+
+  list(TRANSFORM names REPLACE "^.+$" "[#\\0]${tag}~[.]" OUTPUT_VARIABLE filters)
+  list(JOIN filters "," filter)
+  add_test(NAME ${folder} COMMAND ${program} --warn NoTests --filenames-as-tags ${filter})
 endfunction()
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
@@ -85,4 +112,6 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-include("${PROJECT_SOURCE_DIR}/cmake/lint.cmake")
+if(VALIDATES_LINT)
+  include("${PROJECT_SOURCE_DIR}/cmake/lint.cmake")
+endif()

@@ -19,9 +19,10 @@ foreach(page IN LISTS pages)
     VERBATIM)
   add_executable(docs_${name} ${name}.cpp)
   target_link_libraries(docs_${name} PRIVATE ${every_component} validates_warnings)
+  validates_precompile(docs_${name} "${page}" write/repository.hpp)
   # A page may declare something only to show it.
   target_compile_options(docs_${name} PRIVATE
-    -UNDEBUG -Wno-unused-variable -Wno-unused-but-set-variable -Wno-unused-function)
+    -Wno-unused-variable -Wno-unused-but-set-variable -Wno-unused-function)
   add_test(NAME docs/${name}
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/run-in-scratch" $<TARGET_FILE:docs_${name}>)
 endforeach()

@@ -35,6 +35,6 @@ END {
   if (failed) exit 1
   if (part) fail(opened, "this block is never closed")
   if (own_main && "main" in code) fail(own_main, "a page with <!-- in main --> cannot define main")
-  printf "%s", code["file"] > output
+  printf "#undef NDEBUG\n%s", code["file"] > output
   if ("main" in code) printf "int main() {\n%s}\n", code["main"] > output
 }
