@@ -65,7 +65,7 @@ class Attempt {
 
   /// The write's step is the draft's last. `report` holds its warnings.
   bool wrote(const Write& write, store::Row row, Report report) {
-    written_.push_back({write, draft_.steps() - 1});
+    written_.emplace_back(write, draft_.steps() - 1);
     result_.records.push_back(write.mapping->named(std::move(row)));
     result_.report.merge(std::move(report));
     return true;

@@ -37,7 +37,10 @@ class Draft {
 
   void insert(const store::Table& table, const store::Row& values) {
     store::Step step = store::insertion(table, values);
-    if (store::detail::has_null(step.key)) return add(std::move(step));  // to be generated
+    if (store::detail::has_null(step.key)) {  // to be generated
+      add(std::move(step));
+      return;
+    }
     Entry& row = entry(table, step.key);
     row.awaits_generated = has_generated(table);
     const bool found_absent = row.needs_guard && !row.found;
@@ -63,7 +66,10 @@ class Draft {
   /// Inserts or updates, as the row is found.
   void put(const store::Table& table, const store::Row& values) {
     const store::Row key = store::project(values, table.primary_key);
-    return read(table, key) ? update(table, key, values) : insert(table, values);
+    if (read(table, key))
+      update(table, key, values);
+    else
+      insert(table, values);
   }
 
   /// The row must have been read or written, and be there.

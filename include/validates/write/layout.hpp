@@ -7,8 +7,11 @@
 #include <validates/write/columns.hpp>
 #include <validates/write/table_options.hpp>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -189,9 +192,9 @@ struct UniqueKey {
   struct Matches<Uniqueness<MemberList<Members...>, Options...>> {
     static constexpr bool value = [] {
       const std::string_view declared[] = {name_of<Members>...};
-      std::size_t next = 0;
-      return sizeof...(Members) == Count &&
-             ((next < Count && declared[next++] == name_of<Leading>) && ...);
+      const std::array<std::string_view, sizeof...(Leading)> leading{name_of<Leading>...};
+      return sizeof...(Members) == Count && leading.size() <= Count &&
+             std::equal(leading.begin(), leading.end(), std::begin(declared));
     }();
 
     static store::Row to_row(const std::optional<Unwrapped<TypeOf<Members>>>&... values) {

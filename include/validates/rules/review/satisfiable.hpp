@@ -184,7 +184,8 @@ class Demands {
 
   [[nodiscard]] constexpr bool admits_number(long double number) const {
     if (!is_whole()) return true;
-    if (!(number >= value_.lowest && number <= value_.highest)) return !has_range();
+    const bool representable = number >= value_.lowest && number <= value_.highest;
+    if (!representable) return !has_range();
     const long double size = number < 0 ? -number : number;
     const auto whole = static_cast<std::uint64_t>(size);
     return whole == size && whole % step_ == 0 && (!odd_ || whole % 2 == 1);
@@ -198,8 +199,9 @@ class Demands {
     if (below || from > value_.highest) return !has_range();
     const std::uint64_t steps = static_cast<std::uint64_t>(from < 0 ? -from : from) / step_;
     long double candidate = static_cast<long double>(steps * step_) * (from < 0 ? -1 : 1);
-    for (std::size_t tried = 0; tried < (2 * excluded_.values) + 4; ++tried, candidate += step_) {
+    for (std::size_t tried = 0; tried < (2 * excluded_.values) + 4; ++tried) {
       if (admits({Point::Kind::number, candidate})) return true;
+      candidate += step_;
     }
     return false;
   }

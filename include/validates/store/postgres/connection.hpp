@@ -89,8 +89,9 @@ class Connection final : public Session, public Pipeline {
   void roll_back() {
     if (!std::exchange(begun_, false) || transaction() == PQTRANS_IDLE) return;
     if (nested_)
-      return execute_all(std::vector<Statement>{{"ROLLBACK TO validates"}, {"RELEASE validates"}});
-    execute({"ROLLBACK"});
+      execute_all(std::vector<Statement>{{"ROLLBACK TO validates"}, {"RELEASE validates"}});
+    else
+      execute({"ROLLBACK"});
   }
 
   void execute_all(std::span<const Statement> statements) {

@@ -39,7 +39,11 @@ inline Token take_quoted(std::string_view& sql) {
   Token token{quote == '\'' ? Token::Kind::text : Token::Kind::quoted_name, {}};
   std::size_t at = 1;
   for (; at < sql.size(); ++at) {
-    if (sql[at] == quote && (++at == sql.size() || sql[at] != quote)) break;
+    if (sql[at] == quote) {
+      ++at;
+      const bool doubled = at < sql.size() && sql[at] == quote;
+      if (!doubled) break;
+    }
     token.text += sql[at];
   }
   sql.remove_prefix(std::min(at, sql.size()));

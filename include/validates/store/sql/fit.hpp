@@ -127,7 +127,8 @@ class Fit {
       return fmt::format("column '{}' {}", column.name, problem);
     };
     if (stored == stored_.columns.end()) {
-      return note(Harm::reads, about("does not exist"), add_column(table, at, *dialect));
+      note(Harm::reads, about("does not exist"), add_column(table, at, *dialect));
+      return;
     }
     if (!dialect->keeps(*stored, column.type)) {
       note(

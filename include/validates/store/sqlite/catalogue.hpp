@@ -26,15 +26,17 @@ struct IndexSource {
     int depth = 0;
     bool closed = false;
     for (const Token& token : tokens_of(sql)) {
+      if (token.is("(")) ++depth;
+      if (token.is(")")) --depth;
       if (closed) {
         const char quote = token.kind == Token::Kind::text ? '\'' : '"';
         const bool quoted =
             token.kind == Token::Kind::text || token.kind == Token::Kind::quoted_name;
         if (!token.is("where") && !token.is(";"))
           predicate += (quoted ? enclosed(token.text, quote) : token.text) + " ";
-      } else if ((token.is("(") && depth++ == 0) || (token.is(",") && depth == 1)) {
+      } else if (depth == 1 && (token.is("(") || token.is(","))) {
         terms.emplace_back();
-      } else if (token.is(")") && --depth == 0) {
+      } else if (token.is(")") && depth == 0) {
         closed = true;
       } else if (depth > 0) {
         terms.back().push_back(token);
