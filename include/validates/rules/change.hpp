@@ -88,6 +88,18 @@ void check_edges(const Model& before, const Model& after, const Inputs& inputs, 
   });
 }
 
+/// Whether edges lead from `before` to each state that `check_edges` judges, guards aside.
+template <class Model>
+bool states_lie_ahead(const Model& before, const Model& after, std::string_view moved) {
+  bool ahead = true;
+  for_each_machine<Model>([&]<class Machine>(Machine) {
+    constexpr auto state = Machine::member;
+    if (before.*state != after.*state || name_of<state> == moved)
+      ahead = ahead && Machine::leads(before.*state, after.*state);
+  });
+  return ahead;
+}
+
 template <class Model>
 void check_version(const auto& /*other*/, const Model& /*before*/, const Model& /*after*/,
                    Report& /*report*/) {}

@@ -26,6 +26,10 @@ struct MachineRow : Rule {
     return false;
   }
   static constexpr bool joins(const auto& /*from*/, const auto& /*to*/) { return false; }
+  static constexpr bool leads(const auto& /*from*/, const auto& /*to*/, bool& /*taken*/,
+                              const auto& /*onwards*/) {
+    return false;
+  }
 };
 
 template <Bound... States>
@@ -87,6 +91,15 @@ struct FromTo : MachineRow {
     return is_state<From>(from) && is_state<To>(to);
   }
 
+  /// Whether a way that starts with this edge ends at `to`. A search takes each edge once.
+  template <class State>
+  static constexpr bool leads(const State& from, const State& to, bool& taken,
+                              const auto& onwards) {
+    if (taken || !is_state<From>(from)) return false;
+    taken = true;
+    return is_state<To>(to) || onwards(static_cast<State>(constant_for<To, State>));
+  }
+
   template <auto Member, class Model>
   static constexpr bool allows(const Model& before, const Model& after, const auto& scope) {
     if (!joins(before.*Member, after.*Member)) return false;
@@ -136,6 +149,22 @@ struct Transitions : Precondition {
 
   static constexpr bool allows(const auto& before, const auto& after, const auto& scope) {
     return (Rows::template allows<Member>(before, after, scope) || ...);
+  }
+
+  /// Whether one or more edges lead from one state to the other.
+  template <class State>
+  static constexpr bool leads(const State& from, const State& to) {
+    std::array<bool, sizeof...(Rows)> taken{};
+    return search(from, to, taken);
+  }
+
+ private:
+  template <class State>
+  static constexpr bool search(const State& from, const State& to,
+                               std::array<bool, sizeof...(Rows)>& taken) {
+    const auto onwards = [&](const State& next) -> bool { return search(next, to, taken); };
+    std::size_t row = 0;
+    return (Rows::leads(from, to, taken[row++], onwards) || ...);
   }
 };
 

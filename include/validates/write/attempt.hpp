@@ -55,11 +55,12 @@ class Attempt {
   };
 
   /// Returns false, for the refusing write to return.
-  bool refuse(Status status, Report report, const Write* write = nullptr) {
+  bool refuse(Status status, Report report, const Write* write = nullptr, bool too_early = false) {
     if (refused()) return false;
     result_ = {.status = status,
                .report = std::move(report),
-               .refused_write = name(write, written_.size())};
+               .refused_write = name(write, written_.size()),
+               .too_early = too_early};
     return false;
   }
 

@@ -26,16 +26,19 @@ inline void check_policy(const RetryPolicy& policy) {
   }
 }
 
-/// The pause after the failure of attempt number `attempt`, counted from 1.
-inline std::chrono::microseconds jittered_pause(const RetryPolicy& policy, int attempt) {
+/// The longest pause after the failure of attempt number `attempt`, counted from 1.
+inline std::chrono::microseconds pause_ceiling(const RetryPolicy& policy, int attempt) {
   const int doublings = std::min(attempt - 1, 62);
   const std::int64_t first = policy.first_pause.count();
-  const std::int64_t longest = policy.longest_pause.count();
-  const std::int64_t ceiling = first > (longest >> doublings) ? longest : first << doublings;
-  std::random_device
-      entropy;  // a seeded generator would be state, and forked processes would share it
-  return std::chrono::microseconds{
-      std::uniform_int_distribution<std::int64_t>{0, ceiling}(entropy)};
+  return first > (policy.longest_pause.count() >> doublings)
+             ? policy.longest_pause
+             : std::chrono::microseconds{first << doublings};
+}
+
+inline std::chrono::microseconds jittered_pause(const RetryPolicy& policy, int attempt) {
+  std::random_device entropy;  // a seeded generator would be state, which forked processes share
+  std::uniform_int_distribution<std::int64_t> pause{0, pause_ceiling(policy, attempt).count()};
+  return std::chrono::microseconds{pause(entropy)};
 }
 
 }  // namespace detail

@@ -17,6 +17,12 @@
 
 namespace validates {
 
+class Batch;
+
+namespace detail {
+inline Attempt& attempt_of(Batch& batch);
+}  // namespace detail
+
 /// The writes of one `transact`. It sees its own writes. Each write returns whether the batch still
 /// stands; after the first refusal, the rest do nothing. What only the store can know, such as
 /// `taken`, shows in the outcome alone.
@@ -84,6 +90,8 @@ class Batch {
   }
 
  private:
+  friend detail::Attempt& detail::attempt_of(Batch& batch);
+
   template <class T, class Inputs>
   detail::Staging<T, Inputs> stage(const Repository<T>& repository, std::string_view operation,
                                    const Inputs& inputs) {
@@ -117,6 +125,8 @@ class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
 };
 
 namespace detail {
+
+inline Attempt& attempt_of(Batch& batch) { return *batch.attempt_; }
 
 inline constexpr std::string_view batch_owner = "batch";
 

@@ -42,6 +42,8 @@ struct WriteResult {
   /// One for each write, unless refused.
   std::vector<Record> records{};
   std::optional<RefusedWrite> refused_write{};
+  /// The record is missing, or can yet reach the state that was asked for.
+  bool too_early = false;
 };
 
 /// What the outcomes of one write and of a batch share.

@@ -24,16 +24,16 @@ inline constexpr ErrorKind stale_record{"stale_version", "the record was changed
 inline constexpr ErrorKind key_changed{"read_only", "identifies the record and cannot be changed"};
 
 /// Calls a user's function, which may refuse by returning a `Report`.
-template <class Function, class Argument>
-Report call_refusable(Function& function, Argument& argument) {
-  using Result = std::invoke_result_t<Function&, Argument&>;
+template <class Function, class... Arguments>
+Report call_refusable(Function& function, Arguments&... arguments) {
+  using Result = std::invoke_result_t<Function&, Arguments&...>;
   if constexpr (std::is_void_v<Result>) {
-    function(argument);
+    function(arguments...);
     return {};
   } else {
     static_assert(std::same_as<std::remove_cvref_t<Result>, Report>,
                   "validates: a write's function must return nothing or a Report");
-    return function(argument);
+    return function(arguments...);
   }
 }
 
@@ -96,7 +96,7 @@ class Staging {
     if (!before) return false;
     if (!Machine::joins((*before).*Machine::member, state)) {
       mapping_.report_on(mapping_.column_of(name_of<Machine::member>), illegal_transition, report_);
-      return refuse(Status::conflict);
+      return refuse(Status::conflict, Machine::leads((*before).*Machine::member, state));
     }
     T after = *before;
     after.*Machine::member = state;
@@ -119,7 +119,7 @@ class Staging {
         key_.empty() ? std::nullopt : attempt_.draft().read(mapping_.table, key_);
     if (!row) {
       mapping_.report_on(std::nullopt, not_found, report_);
-      refuse(Status::conflict);
+      refuse(Status::conflict, true);
       return std::nullopt;
     }
     if (version_ && (*row)[mapping_.version.value()] != store::Value{*version_}) {
@@ -156,7 +156,7 @@ class Staging {
     }
     if (!report_.ok()) return refuse(Status::invalid);
     check_edges(before, after, inputs_, report_, moved);
-    if (!report_.ok()) return refuse(Status::conflict);
+    if (!report_.ok()) return refuse(Status::conflict, states_lie_ahead(before, after, moved));
     for (std::size_t column = 0; column < row_.size(); ++column) {
       if (row_[column] == unchanged[column]) row_[column] = std::move(stored_[column]);
     }
@@ -179,7 +179,9 @@ class Staging {
     return refuse(Status::conflict);
   }
 
-  bool refuse(Status status) { return attempt_.refuse(status, std::move(report_), &write_); }
+  bool refuse(Status status, bool too_early = false) {
+    return attempt_.refuse(status, std::move(report_), &write_, too_early);
+  }
   bool wrote() { return attempt_.wrote(write_, std::move(row_), std::move(report_)); }
 
   Attempt& attempt_;

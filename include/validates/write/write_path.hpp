@@ -88,28 +88,6 @@ struct WritePath {
     }
   }
 
- private:
-  [[nodiscard]] std::optional<WriteResult> replay() const {
-    if (options.key.empty()) return std::nullopt;
-    std::optional<Receipt> receipt = find_receipt(store, request, options);
-    if (!receipt) return std::nullopt;
-    if (!receipt->same_request) return WriteResult{Status::conflict, report_of(key_reused)};
-    return WriteResult{.status = Status::replayed, .records = std::move(receipt->records)};
-  }
-
-  /// A receipt holds the records, so where the store generates values it must wait for them.
-  void add_receipt(Attempt& attempt) const {
-    if (attempt.awaits_generated()) {
-      attempt.draft().finish_with([this, &attempt](const std::vector<store::Row>& inserted) {
-        attempt.take_generated(inserted);
-        return options.key.empty() ? std::vector<store::Step>{}
-                                   : std::vector{receipt_step(request, options, attempt.records())};
-      });
-    } else if (!options.key.empty()) {
-      attempt.draft().add(receipt_step(request, options, attempt.records()));
-    }
-  }
-
   /// True if the attempt is committed or refused, false if it lost a race.
   bool try_once(Attempt& attempt, const std::function<void(Attempt&)>& stage) const {
     Draft& draft = attempt.draft();
@@ -131,6 +109,28 @@ struct WritePath {
     if (result.failure->step != receipt_at || !replay()) return false;
     attempt.refuse(Status::conflict, report_of(contended));
     return true;
+  }
+
+ private:
+  [[nodiscard]] std::optional<WriteResult> replay() const {
+    if (options.key.empty()) return std::nullopt;
+    std::optional<Receipt> receipt = find_receipt(store, request, options);
+    if (!receipt) return std::nullopt;
+    if (!receipt->same_request) return WriteResult{Status::conflict, report_of(key_reused)};
+    return WriteResult{.status = Status::replayed, .records = std::move(receipt->records)};
+  }
+
+  /// A receipt holds the records, so where the store generates values it must wait for them.
+  void add_receipt(Attempt& attempt) const {
+    if (attempt.awaits_generated()) {
+      attempt.draft().finish_with([this, &attempt](const std::vector<store::Row>& inserted) {
+        attempt.take_generated(inserted);
+        return options.key.empty() ? std::vector<store::Step>{}
+                                   : std::vector{receipt_step(request, options, attempt.records())};
+      });
+    } else if (!options.key.empty()) {
+      attempt.draft().add(receipt_step(request, options, attempt.records()));
+    }
   }
 };
 

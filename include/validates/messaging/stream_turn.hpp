@@ -1,0 +1,241 @@
+#pragma once
+
+#include <validates/messaging/inbox_ledger.hpp>
+#include <validates/messaging/inbox_options.hpp>
+#include <validates/write/batch.hpp>
+#include <validates/write/write_path.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace validates::detail {
+
+using Handler = std::function<Report(const Message&, Batch&)>;
+
+inline Report one_error(std::string code, std::string message) {
+  Report report;
+  report.add("", std::move(code), std::move(message));
+  return report;
+}
+
+inline Ordering ordering_of(const Message& message) {
+  if (message.sequence) return Ordering::by_sequence;
+  return message.sent_at ? Ordering::by_time : Ordering::none;
+}
+
+/// One decision about a stream, made on the stream as it was read. Whatever it writes holds only if
+/// the stream is still so.
+class StreamTurn {
+ public:
+  enum class Result : std::uint8_t {
+    lost_race,
+    handled,
+    dead,
+    parked,        ///< for a time, or behind another message
+    awaits_write,  ///< parked until some record appears or moves on
+    moved_on,      ///< the stream has passed a dead message, or a handler may run again at once
+    full,
+  };
+
+  StreamTurn(const InboxLedger& ledger, const Handler& handler, const InboxOptions& options,
+             StreamRow stream)
+      : ledger_{ledger}, handler_{handler}, options_{options}, stream_{std::move(stream)} {}
+
+  /// Of the message that was last given to the handler.
+  [[nodiscard]] std::int64_t latest_position() const { return latest_position_; }
+
+  /// Takes in a message that the inbox has not seen.
+  Result admit(const Message& message) {
+    MessageRow row{.message = message,
+                   .position = message.sequence.value_or(
+                       message.sent_at ? integer_in(stored_time(message)) : 0)};
+    if (ordering_of(message) != stream_.ordering) {
+      row.position = before_all;
+      return bury(row, one_error("mixed_ordering", "its stream is ordered in another way"));
+    }
+    const std::optional<MessageRow> rival =
+        ledger_.first(State::parked, stream_, by_sequence() ? row.position : before_all);
+    if (by_sequence() &&
+        (row.position < stream_.next || (rival && rival->position == row.position))) {
+      return bury(row,
+                  one_error("sequence_taken",
+                            fmt::format("sequence {} belongs to another message, or was skipped",
+                                        row.position)));
+    }
+    if (row.position < stream_.next)
+      return bury(row, one_error("late", "a message that was sent after it has been handled"));
+
+    const bool first =
+        by_sequence() ? row.position == stream_.next : !rival || row.position <= rival->position;
+    if (first && !holds_back() && !is_blocked(row)) return handle(row);
+    if (std::cmp_greater_equal(stream_.parked, options_.max_parked_per_stream) && !first)
+      return Result::full;
+    return keep(
+        row, State::parked,
+        holds_back()
+            ? one_error("held_back", "it waits for messages that were sent earlier")
+            : one_error(by_sequence() ? "gap" : "behind", "it waits for an earlier message"));
+  }
+
+  /// Advances the stream by one message if it can. No parked message lies before `from`.
+  Result advance(std::int64_t from) {
+    std::optional<MessageRow> head = ledger_.first(State::parked, stream_, from);
+    const bool gap = by_sequence() && (!head || head->position > stream_.next);
+    if (gap && dead_at_next()) {
+      if (options_.dead_blocks_stream) return Result::parked;
+      pass(stream_.next);
+      return ledger_.save(stream_) ? Result::moved_on : Result::lost_race;
+    }
+    if (!head || is_blocked(*head)) return Result::parked;
+    if (gap) {
+      return is_overdue(*head)
+                 ? bury(*head,
+                        one_error("expired", fmt::format("sequence {} never came", stream_.next)))
+                 : Result::parked;
+    }
+    // Messages of one instant have no order among them, so any that can go does.
+    Result result = Result::parked;
+    for (; head; head = ledger_.next_tie(stream_, *head)) {
+      const Result tried = is_due(*head) ? handle(*head) : Result::parked;
+      if (tried != Result::parked && tried != Result::awaits_write) return tried;
+      result = std::max(result, tried);
+    }
+    return result;
+  }
+
+  /// Moves the stream past a position, never back.
+  static void pass(StreamRow& stream, std::int64_t position) {
+    const bool counts = stream.ordering == Ordering::by_sequence &&
+                        position < std::numeric_limits<std::int64_t>::max();
+    stream.next = std::max(stream.next, counts ? position + 1 : position);
+  }
+
+ private:
+  using State = MessageRow::State;
+
+  void pass(std::int64_t position) { pass(stream_, position); }
+
+  [[nodiscard]] bool by_sequence() const { return stream_.ordering == Ordering::by_sequence; }
+  [[nodiscard]] bool holds_back() const {
+    return stream_.ordering == Ordering::by_time && options_.hold_back.count() > 0;
+  }
+
+  Timestamp now() {
+    if (!now_) now_ = ledger_.store().now();
+    return *now_;
+  }
+
+  bool is_overdue(const MessageRow& row) {
+    return row.state == State::parked && now() >= row.since + options_.park_for;
+  }
+
+  bool is_due(const MessageRow& row) {
+    return (row.attempts == 0 || now() >= row.retry_at) &&
+           (!holds_back() || now() >= row.since + options_.hold_back);
+  }
+
+  [[nodiscard]] bool dead_at_next() const {
+    const std::optional<MessageRow> dead = ledger_.first(State::dead, stream_, stream_.next);
+    return dead && dead->position == stream_.next;
+  }
+
+  /// By time, a dead message blocks those sent after it. By sequence, it is a gap.
+  [[nodiscard]] bool is_blocked(const MessageRow& row) const {
+    if (!options_.dead_blocks_stream || stream_.ordering != Ordering::by_time) return false;
+    const std::optional<MessageRow> dead = ledger_.first(State::dead, stream_, stream_.next);
+    return dead && dead->position < row.position;
+  }
+
+  Result keep(MessageRow& row, State target, Report why) {
+    row.report = std::move(why);
+    if (!ledger_.move(stream_, row, target)) return Result::lost_race;
+    ++stream_.revision;
+    return target == State::dead ? Result::dead : Result::parked;
+  }
+
+  Result bury(MessageRow& row, Report why) { return keep(row, State::dead, std::move(why)); }
+
+  /// The handler's writes, the receipt and the stream's position make one commit.
+  Result handle(MessageRow& row) {
+    latest_position_ = row.position;
+    Attempt attempt{ledger_.store()};
+    std::optional<std::string> thrown;
+    const bool decided = WritePath{ledger_.store(), {}, {}}.try_once(attempt, [&](Attempt&) {
+      StreamRow after = stream_;
+      pass(after, row.position);
+      for (store::Step& step : ledger_.moving(std::move(after), row, State::handled))
+        attempt.draft().add(std::move(step));
+      thrown = run_handler(row.message, attempt);
+      if (thrown) attempt.refuse(Status::invalid, {});
+    });
+    if (!decided) return Result::lost_race;
+    if (!attempt.refused()) return Result::handled;
+    WriteResult refusal = attempt.take_result();
+    // A handler may well throw because a write of its batch was refused; the refusal says more.
+    if (refusal.report.ok()) return retry_later(row, thrown.value());
+    // By sequence no earlier message is missing, so only a record that others insert can yet come.
+    const bool too_early =
+        refusal.too_early && (!by_sequence() || refusal.report.added("", not_found.code));
+    return too_early ? await_write(row, std::move(refusal.report))
+                     : bury(row, std::move(refusal.report));
+  }
+
+  /// What the handler threw. A fault of the store is not the message's, and passes through.
+  std::optional<std::string> run_handler(const Message& message, Attempt& attempt) const {
+    try {
+      const auto bound = [&](Batch& batch) { return handler_(message, batch); };
+      stage_batch(attempt, bound);
+      return std::nullopt;
+    } catch (const StoreError& fault) {
+      if (fault.cause() != StoreError::Cause::schema) throw;
+      return fault.what();
+    } catch (const std::exception& error) {
+      return error.what();
+    } catch (...) {
+      return "an exception that is no std::exception";
+    }
+  }
+
+  Result retry_later(MessageRow& row, const std::string& thrown) {
+    Report why = one_error("handler_failed", thrown);
+    if (++row.attempts >= options_.retry.attempts) return bury(row, std::move(why));
+    // Half of the pause is certain, so that the attempts outlast a short outage.
+    const int attempt = static_cast<int>(row.attempts);
+    const auto pause =
+        (pause_ceiling(options_.retry, attempt) + jittered_pause(options_.retry, attempt)) / 2;
+    row.retry_at = now() + pause;
+    const Result result = keep(row, State::parked, std::move(why));
+    return result == Result::parked && row.state == State::parked && pause.count() == 0
+               ? Result::moved_on
+               : result;
+  }
+
+  Result await_write(MessageRow& row, Report why) {
+    if (is_overdue(row)) {
+      Report expired = one_error("expired", "what it waited for never came");
+      expired.merge(std::move(why));
+      return bury(row, std::move(expired));
+    }
+    const bool unchanged = row.state == State::parked && row.report == why;
+    return unchanged || keep(row, State::parked, std::move(why)) == Result::parked
+               ? Result::awaits_write
+               : Result::lost_race;
+  }
+
+  const InboxLedger& ledger_;
+  const Handler& handler_;
+  const InboxOptions& options_;
+  StreamRow stream_;
+  std::int64_t latest_position_ = before_all;
+  std::optional<Timestamp> now_;
+};
+
+}  // namespace validates::detail
