@@ -38,7 +38,8 @@ class Lock {
 
   [[nodiscard]] bool try_lock() { return try_lock_for(std::chrono::seconds{0}); }
 
-  /// Zero or less means one try.
+  /// Zero or less means one try. A request that is under way at the deadline runs to its own
+  /// timeout.
   [[nodiscard]] bool try_lock_for(std::chrono::duration<double> wait) {
     const auto bounded =
         wait.count() > 0 ? std::min<std::chrono::duration<double>>(wait, forever) : wait.zero();
@@ -62,7 +63,8 @@ class Lock {
   /// Whether the lease of the latest hold could no longer be trusted while it was held.
   [[nodiscard]] bool lost() const { return state_->lost(); }
 
-  /// Fires when `lost` turns true. Throws `std::logic_error` unless the lock is held.
+  /// Fires when `lost` turns true. Its callbacks hold up the news for the factory's other locks.
+  /// Throws `std::logic_error` unless the lock is held.
   [[nodiscard]] std::stop_token stop_token() const { return state_->current().second; }
 
  private:

@@ -116,8 +116,8 @@ class LockState {
   bool acquire_once(SteadyTime asked_at) {
     ++lease_.attempt;
     std::optional<Leases::Grant> grant = watchdog_->leases().acquire(lease_);
+    if (!grant) return false;  // perhaps beaten by an earlier attempt of its own
     in_doubt_ = false;
-    if (!grant) return false;
     if (std::chrono::steady_clock::now() >= trusted_until(asked_at, lease_.ttl)) {
       release();
       return false;

@@ -61,24 +61,31 @@ class Once {
     Lock lock = lock_of(key);
     if (OnceResult known = recorded(key); known.ok()) return known;
     const std::unique_lock held{lock, wait_};
-    if (!held) return {OnceStatus::busy};
+    if (!held) {
+      OnceResult known = recorded(key);
+      return known.ok() ? std::move(known) : OnceResult{OnceStatus::busy};
+    }
 
     // The insert decides, not the lock: of two holders, only one gets to record its intent.
     const Fence fence = lock.fence();
-    if (!commit_firmly(
-            store::insertion(table_, {key, fence.acquisition, store::Null{}, store::Null{}}))) {
+    const store::Step intent =
+        store::insertion(table_, {key, fence.acquisition, store::Null{}, store::Null{}});
+    while (!commit_firmly(intent)) {
       const std::optional<store::Row> row = store_->read(table_, {key});
-      if (!row || (*row)[acquisition] != store::Value{fence.acquisition}) return recorded(key);
+      if (!row) continue;  // pruned meanwhile
+      if ((*row)[acquisition] != store::Value{fence.acquisition}) return result_in(row);
+      break;  // this call's own, whose reply was lost
     }
     std::string value = effect(key, fence);
     store::Step finish = finishing(key, value);
     finish.conditions.push_back({acquisition, store::Relation::equal, fence.acquisition});
-    static_cast<void>(
-        commit_firmly(finish));  // fails only if someone has settled the key meanwhile
+    // This fails only if someone has settled the key meanwhile.
+    static_cast<void>(commit_firmly(finish));
     return {OnceStatus::ran, std::move(value)};
   }
 
-  /// Settles a key in doubt: its effect did happen, with this result. False if it is not in doubt.
+  /// Settles a key in doubt: its effect did happen, with this result. False if it is not in doubt,
+  /// or if its lock stayed held for the whole wait.
   [[nodiscard]] bool resolve(const std::string& key, std::string_view value) const {
     return settle(key, finishing(key, value));
   }
@@ -104,7 +111,10 @@ class Once {
   }
 
   [[nodiscard]] OnceResult recorded(const std::string& key) const {
-    const std::optional<store::Row> row = store_->read(table_, {key});
+    return result_in(store_->read(table_, {key}));
+  }
+
+  [[nodiscard]] static OnceResult result_in(const std::optional<store::Row>& row) {
     if (!row || store::is_null((*row)[result])) return {OnceStatus::in_doubt};
     return {OnceStatus::replayed, detail::from_bytes((*row)[result])};
   }

@@ -13,7 +13,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
+#include <functional>
 #include <optional>
 #include <set>
 #include <span>
@@ -45,29 +45,26 @@ class QuorumLeases final : public Leases {
     if (addresses.size() < 3 || addresses.size() != urls.size()) {
       throw std::invalid_argument{"a quorum needs three or more Redis servers, each named once"};
     }
-    for (const std::string& url : urls) members_.emplace_back(url, options.key_namespace, timeout_);
+    for (const std::string& url : urls)
+      members_.all.emplace_back(url, options.key_namespace, timeout_);
   }
 
-  /// Throws where fewer than a majority answer at all.
+  /// Throws where fewer than a majority answer, in either of its two rounds.
   [[nodiscard]] std::optional<Grant> acquire(const Lease& lease) override {
     const detail::SteadyTime asked_at = std::chrono::steady_clock::now();
     const auto granted = [](const std::optional<Grant>& grant) { return grant.has_value(); };
     const auto offers = poll([lease](detail::RedisNode& node) { return node.acquire(lease); },
                              [&](const auto& answers) { return is_decided(answers, granted); });
-    if (is_majority(ranges::count_if(offers.answers, granted))) {
-      Grant grant{issuer_};
-      for (const std::optional<Grant>& offer : offers.answers)
-        grant.number = std::max(grant.number, offer ? offer->number : 0);
-      if (write_back(lease, grant.number) &&
-          std::chrono::steady_clock::now() < detail::trusted_until(asked_at, lease.ttl))
-        return grant;
-    }
-    release_everywhere(lease, offers.answers.size());
-    if (offers.answers.size() >= majority_) return std::nullopt;
-    throw StoreError{
-        StoreError::Cause::unreachable,
-        fmt::format("only {} of {} Redis servers answered in time{}", offers.answers.size(),
-                    members_.size(), offers.faults.empty() ? "" : "; " + offers.faults.front())};
+    if (!is_majority(ranges::count_if(offers.answers, granted))) return give_up(lease, offers);
+
+    Grant grant{issuer_};
+    for (const std::optional<Grant>& offer : offers.answers)
+      grant.number = std::max(grant.number, offer ? offer->number : 0);
+    const detail::Poll<bool> confirmations = write_back(lease, grant.number);
+    if (is_majority(ranges::count(confirmations.answers, true)) &&
+        std::chrono::steady_clock::now() < detail::trusted_until(asked_at, lease.ttl))
+      return grant;
+    return give_up(lease, confirmations);
   }
 
   [[nodiscard]] std::vector<Renewal> renew(std::span<const Lease> leases) override {
@@ -107,19 +104,27 @@ class QuorumLeases final : public Leases {
   /// A majority agrees, or too many have refused for that to come, and a majority has answered.
   [[nodiscard]] bool is_decided(const auto& answers, const auto& agrees) const {
     const std::ptrdiff_t agreeing = ranges::count_if(answers, agrees);
-    const auto silent = static_cast<std::ptrdiff_t>(members_.size() - answers.size());
+    const auto silent = static_cast<std::ptrdiff_t>(members_.all.size() - answers.size());
     return is_majority(agreeing) ||
            (!is_majority(agreeing + silent) && answers.size() >= majority_);
   }
 
   /// The largest of a majority's counts rises from holder to holder only if a majority has it
   /// before the lock is granted: the next majority then includes a server that counts on from it.
-  bool write_back(const Lease& lease, std::int64_t number) {
-    const auto held = [](bool answer) { return answer; };
-    const auto confirmations =
-        poll([lease, number](detail::RedisNode& node) { return node.raise_count(lease, number); },
-             [&](const auto& answers) { return is_decided(answers, held); });
-    return is_majority(ranges::count_if(confirmations.answers, held));
+  detail::Poll<bool> write_back(const Lease& lease, std::int64_t number) {
+    return poll(
+        [lease, number](detail::RedisNode& node) { return node.raise_count(lease, number); },
+        [&](const auto& answers) { return is_decided(answers, std::identity{}); });
+  }
+
+  template <class Answer>
+  std::nullopt_t give_up(const Lease& lease, const detail::Poll<Answer>& last) {
+    release_everywhere(lease, last.answers.size());
+    if (last.answers.size() >= majority_) return std::nullopt;
+    throw StoreError{
+        StoreError::Cause::unreachable,
+        fmt::format("only {} of {} Redis servers answered in time{}", last.answers.size(),
+                    members_.all.size(), last.faults.empty() ? "" : "; " + last.faults.front())};
   }
 
   /// Also where no grant was seen, since one may have been made.
@@ -135,7 +140,7 @@ class QuorumLeases final : public Leases {
   std::string issuer_;
   std::chrono::milliseconds timeout_;
   std::size_t majority_;
-  std::deque<detail::QuorumMember> members_;
+  detail::QuorumMembers members_;
 };
 
 }  // namespace validates

@@ -59,6 +59,12 @@ class QuorumMember {
   }};
 };
 
+struct QuorumMembers {
+  std::deque<QuorumMember> all;
+  /// Every member gets the questions in one order, so that threads do not split the vote.
+  std::mutex posting;
+};
+
 template <class Answer>
 struct Poll {
   std::vector<Answer> answers{};
@@ -68,7 +74,7 @@ struct Poll {
 /// Asks all members at once, and returns what has come when it is `enough`, when all have spoken,
 /// or at the timeout. A member that is still behind by twice the timeout drops the question.
 template <class Question, class Answer = std::invoke_result_t<const Question&, RedisNode&>>
-Poll<Answer> poll_members(std::deque<QuorumMember>& members, std::chrono::milliseconds timeout,
+Poll<Answer> poll_members(QuorumMembers& members, std::chrono::milliseconds timeout,
                           Question question, const auto& enough) {
   struct Shared {
     Question question;
@@ -78,7 +84,8 @@ Poll<Answer> poll_members(std::deque<QuorumMember>& members, std::chrono::millis
   };
   const std::shared_ptr<Shared> shared{new Shared{std::move(question)}};
   const SteadyTime deadline = std::chrono::steady_clock::now() + timeout;
-  for (QuorumMember& member : members) {
+  std::unique_lock posting{members.posting};
+  for (QuorumMember& member : members.all) {
     member.post([shared, stale_at = deadline + timeout](RedisNode& node) {
       if (std::chrono::steady_clock::now() > stale_at) return;
       try {
@@ -92,10 +99,11 @@ Poll<Answer> poll_members(std::deque<QuorumMember>& members, std::chrono::millis
       shared->answered.notify_one();
     });
   }
+  posting.unlock();
   std::unique_lock lock{shared->mutex};
   const Poll<Answer>& poll = shared->poll;
   shared->answered.wait_until(lock, deadline, [&] {
-    return enough(poll.answers) || poll.answers.size() + poll.faults.size() == members.size();
+    return enough(poll.answers) || poll.answers.size() + poll.faults.size() == members.all.size();
   });
   return poll;
 }

@@ -40,13 +40,18 @@ class Watchdog {
       stopping_ = true;
     }
     changed_.notify_all();
+    if (alarm_.get_id() == std::this_thread::get_id()) {  // a callback destroys the last lock
+      alarm_.request_stop();
+      alarm_.detach();
+    }
   }
 
   [[nodiscard]] Leases& leases() const { return *leases_; }
 
   void watch(const std::shared_ptr<Hold>& hold, SteadyTime asked_at) {
     const std::scoped_lock lock{mutex_};
-    if (!alarm_.joinable()) alarm_ = std::jthread{[this] { raise_alarms(); }};
+    if (!alarm_.joinable())
+      alarm_ = std::jthread{[this](const std::stop_token& destroyed) { raise_alarms(destroyed); }};
     if (renews_ && !renewer_.joinable()) renewer_ = std::jthread{[this] { renew_until_stopped(); }};
     schedule(hold, asked_at);
     if (expiries_.begin()->second == hold || renewals_.begin()->second == hold)
@@ -105,12 +110,13 @@ class Watchdog {
     return false;
   }
 
-  void raise_alarms() {
+  void raise_alarms(const std::stop_token& destroyed) {
     std::unique_lock lock{mutex_};
     while (wait_until_due(expiries_, lock)) {
       const std::shared_ptr<Hold> hold = expiries_.begin()->second;
       lock.unlock();
-      hold->lost.request_stop();  // runs the holder's callbacks, which may unlock
+      hold->lost.request_stop();  // runs the holder's callbacks, which may destroy the lock
+      if (destroyed.stop_requested()) return;
       lock.lock();
       unschedule(hold);
     }
