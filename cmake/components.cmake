@@ -18,6 +18,11 @@ validates_component(pattern
   HEADERS rules/pattern.hpp
   NEEDS "re2::re2 RE2 MODULE")
 
+validates_component(json
+  BRINGS core
+  HEADERS json/
+  NEEDS "nlohmann_json::nlohmann_json nlohmann_json 3.11 CONFIG")
+
 validates_component(write
   BRINGS core
   HEADERS store/ write/ lock/ messaging/

@@ -1,6 +1,7 @@
 #pragma once
 
 // Everything that a model's file needs: the rules, `VALIDATES` and `validate`.
+#include <validates/core/codec.hpp>
 #include <validates/core/partial.hpp>
 #include <validates/core/valid.hpp>
 #include <validates/core/validate.hpp>

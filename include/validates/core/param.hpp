@@ -19,7 +19,7 @@ struct Scalar {
     text,              ///< `text`
     enumerator,        ///< `integer`, named by `text`
     date,              ///< `integer` days since 1970, spelled by `text`
-    member,            ///< the member of the model that `text` names
+    member,            ///< the member that `text` names; `integer` is 1 for a function
     input,             ///< the run-time input that `text` names
   };
 

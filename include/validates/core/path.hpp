@@ -15,6 +15,8 @@ struct PathStep {
 
   Kind kind = Kind::member;
   std::string text{};
+  /// The member's own name, where a `field` gave it another as `text`.
+  std::string_view renamed_from{};
 };
 
 namespace detail {
@@ -42,18 +44,19 @@ class Path {
 
   void prepend(PathStep step) { outer_.push_back(std::move(step)); }
 
-  /// `name` has static storage.
-  void prepend_declared(std::string_view name) {
+  /// Both have static storage.
+  void prepend_declared(std::string_view name, std::string_view member) {
     if (innermost_.empty() && outer_.empty()) {
       innermost_ = name;
+      innermost_member_ = member;
     } else {
-      prepend({PathStep::Kind::member, std::string{name}});
+      prepend(declared(name, member));
     }
   }
 
   [[nodiscard]] std::vector<PathStep> steps() const {
     std::vector<PathStep> all(outer_.rbegin(), outer_.rend());
-    if (!innermost_.empty()) all.push_back({PathStep::Kind::member, std::string{innermost_}});
+    if (!innermost_.empty()) all.push_back(declared(innermost_, innermost_member_));
     return all;
   }
 
@@ -70,7 +73,13 @@ class Path {
   }
 
  private:
+  static PathStep declared(std::string_view name, std::string_view member) {
+    return {PathStep::Kind::member, std::string{name},
+            name == member ? std::string_view{} : member};
+  }
+
   std::string_view innermost_;
+  std::string_view innermost_member_;
   std::vector<PathStep> outer_;  // innermost first
 };
 

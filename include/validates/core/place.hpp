@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/descent.hpp>
+#include <validates/core/enumerators.hpp>
 #include <validates/core/kinds.hpp>
 #include <validates/core/param.hpp>
 #include <validates/core/path.hpp>
@@ -35,9 +36,9 @@ struct LinkedModel {
   }
 };
 
-/// A member's name with static storage.
+/// A member's name in paths and its own name, with static storage.
 struct DeclaredName {
-  const std::string_view* name;
+  const std::string_view (*names)[2];
 };
 
 /// A map's key; one that cannot be shown goes by its position.
@@ -47,7 +48,9 @@ struct MapKey {
   std::size_t position;
 };
 
-inline void write_step(DeclaredName step, Path& path) { path.prepend_declared(*step.name); }
+inline void write_step(DeclaredName step, Path& path) {
+  path.prepend_declared((*step.names)[0], (*step.names)[1]);
+}
 
 inline void write_step(std::string_view member, Path& path) {
   path.prepend({PathStep::Kind::member, std::string{member}});
@@ -65,7 +68,9 @@ void write_step(const MapKey<Key>& step, Path& path) {
   } else if constexpr (fmt::is_formattable<Key>::value && !std::is_enum_v<Key>) {
     text = fmt::format("{}", *step.key);
   } else if constexpr (std::is_enum_v<Key>) {
-    text = Scalar{static_cast<std::underlying_type_t<Key>>(*step.key)}.to_string();
+    text = enumerator_name(*step.key);
+    if (text.empty())
+      text = Scalar{static_cast<std::underlying_type_t<Key>>(*step.key)}.to_string();
   } else {
     text = Scalar{step.position}.to_string();
   }
@@ -90,7 +95,7 @@ struct Below {
 template <class Owner>
 struct InMember : Below<Owner, DeclaredName> {
   [[nodiscard]] constexpr Owner model() const { return this->outer; }
-  [[nodiscard]] constexpr std::string_view member() const { return *this->step.name; }
+  [[nodiscard]] constexpr std::string_view member() const { return (*this->step.names)[0]; }
 };
 
 }  // namespace validates::detail

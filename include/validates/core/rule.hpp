@@ -65,12 +65,19 @@ struct Site {
 template <class R, class Value>
 concept Unwraps = Nullable<Value> && !R::template sees_empty<Value>;
 
+template <class R, class At>
+constexpr Description describe_rule();
+
 template <class R, class Value, class AnyScope>
 [[gnu::always_inline]] constexpr void run(const Value& value, const AnyScope& scope) {
   if constexpr (AnyScope::partial && !std::is_base_of_v<Structure, R>) {
     return;
   } else if constexpr (Unwraps<R, Value>) {
     if (value) run<R>(content_of(value), scope);
+  } else if constexpr (AnyScope::screened) {
+    constexpr Description rule =
+        describe_rule<R, Site<Value, std::remove_cvref_t<decltype(scope.model())>, false>>();
+    if (scope.sink->admits(rule, scope.place)) R{}.check(value, scope);
   } else {
     R{}.check(value, scope);
   }
@@ -190,9 +197,15 @@ template <class Model, auto... Members>
 struct ReviewMembers
     : std::bool_constant<(decltype(review_member<Members, Model>())::value && ...)> {};
 
+template <auto Member>
+constexpr Scalar describe_member() {
+  return {Scalar::Kind::member, name_of<Member>,
+          std::is_member_object_pointer_v<decltype(Member)> ? 0 : 1};
+}
+
 template <auto... Members>
 inline constexpr std::array<Param, sizeof...(Members)> member_params{
-    Param{"member", {Scalar::Kind::member, name_of<Members>}}...};
+    Param{"member", describe_member<Members>()}...};
 
 }  // namespace detail
 }  // namespace validates

@@ -53,7 +53,9 @@ template <class Sink, class ActiveContexts, class Model, class Inputs, class Pla
           class Selection = EveryMember>
 struct Scope {
   using Active = ActiveContexts;
-  static constexpr bool collects = std::same_as<Sink, Report>;
+  static constexpr bool collects = std::is_base_of_v<Report, Sink>;
+  /// The report is of a kind that keeps rules away from some places.
+  static constexpr bool screened = collects && !std::same_as<Sink, Report>;
   static constexpr bool partial = !std::same_as<Selection, EveryMember>;
   static constexpr bool has_inputs = !std::same_as<Inputs, NoInputs>;
 

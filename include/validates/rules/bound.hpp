@@ -109,7 +109,7 @@ template <Bound X, class Value>
 constexpr Scalar describe_bound() {
   using Kind = Scalar::Kind;
   if constexpr (X.member) {
-    return {Kind::member, name_of<X.value>};
+    return describe_member<X.value>();
   } else if constexpr (X.input) {
     return {Kind::input, name_of_input(X.value)};
   } else if constexpr (X.literal && Dated<Value>) {

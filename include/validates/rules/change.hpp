@@ -43,6 +43,18 @@ constexpr void for_each_machine(const auto& visit) {
   });
 }
 
+/// Whether a precondition of that name lists the member.
+constexpr bool lists(const Description& model, std::string_view precondition,
+                     std::string_view member) {
+  return any_rule(model, [&](const Description& rule) {
+    if (rule.name != precondition) return false;
+    for (const Param& param : rule.params) {
+      if (param.value.text == member) return true;
+    }
+    return false;
+  });
+}
+
 /// A member's name in paths: its own, unless a `field` of the model renames it.
 constexpr std::string_view path_name(const Description& model, std::string_view member) {
   for (const Description& rule : model.rules) {
@@ -57,7 +69,7 @@ constexpr std::string_view path_name(const Description& model, std::string_view 
 inline ErrorData& refuse(Report& report, const ErrorKind& kind, const Description& model,
                          std::string_view member = {}) {
   ErrorData& error = Internals::add(report, kind, model.param("name").text);
-  error.path.prepend_declared(path_name(model, member));
+  error.path.prepend_declared(path_name(model, member), member);
   return error;
 }
 

@@ -10,6 +10,8 @@ template <auto Other>
 struct Confirmation : Rule {
   static constexpr ErrorKind differs{"confirmation", "does not match %{attribute}"};
 
+  static constexpr std::string_view names[2] = {name_of<Other>, name_of<Other>};
+
   template <class Value, class Model>
   static constexpr auto review() {
     return ReviewBounds<Value, Model, false, Other>{};
@@ -23,7 +25,7 @@ struct Confirmation : Rule {
   [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (meets<Comparison::equals, Other>(value, scope)) return;
     scope.at_model()
-        .below(DeclaredName{&name_of<Other>})
+        .below(DeclaredName{&names})
         .fail(differs, Param{"attribute", {Scalar::Kind::member, scope.place.member()}});
   }
 };

@@ -11,6 +11,7 @@ namespace detail {
 template <auto Member, FixedString Name, class... Rules>
 struct Field : Rule, Structure {
   static constexpr std::string_view name = Name.view().empty() ? name_of<Member> : text_of<Name>;
+  static constexpr std::string_view names[2] = {name, name_of<Member>};
   static constexpr std::array params{Param{"name", name}, member_params<Member>[0]};
 
   template <class Value, class Model>
@@ -31,7 +32,7 @@ struct Field : Rule, Structure {
   [[gnu::always_inline]] static constexpr void check(const auto& object, const auto& scope) {
     if (!scope.selection.template has<Member>(name)) return;
     run_all<Rules...>(scope.selection.template read<Member>(object),
-                      scope.in_member(object, DeclaredName{&name}));
+                      scope.in_member(object, DeclaredName{&names}));
   }
 };
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <validates/core/chrono_kinds.hpp>
+#include <validates/core/codec.hpp>
 #include <validates/core/kinds.hpp>
 #include <validates/core/reflection.hpp>
 #include <validates/store/value.hpp>
@@ -18,24 +20,7 @@
 #include <utility>
 #include <variant>
 
-namespace validates {
-
-/// Makes a type of your own storable, in terms of one that is. Specialise it with
-///
-///     static std::int64_t to_column(const Money& money);
-///     static Money from_column(std::int64_t cents);
-///
-/// Either may throw `std::range_error`, whose text goes on from the member's name: "is negative".
-template <class T>
-struct Codec {};
-
-namespace detail {
-
-template <class T>
-concept HasCodec = requires(const T& value) { Codec<T>::from_column(Codec<T>::to_column(value)); };
-
-template <HasCodec T>
-using CodedAs = std::remove_cvref_t<decltype(Codec<T>::to_column(std::declval<const T&>()))>;
+namespace validates::detail {
 
 template <class T>
 concept ByteString =
@@ -43,12 +28,6 @@ concept ByteString =
     (std::same_as<ItemOf<T>, std::byte> || std::same_as<ItemOf<T>, unsigned char>) &&
     requires(T& bytes) { bytes.data(); } &&
     (requires(T& bytes) { bytes.resize(0); } || requires { std::tuple_size<T>::value; });
-
-template <class T>
-concept SystemTime = TimePoint<T> && std::same_as<typename T::clock, std::chrono::system_clock>;
-
-template <class T>
-concept Duration = std::same_as<T, std::chrono::duration<typename T::rep, typename T::period>>;
 
 template <class T>
 constexpr store::Type column_type() {
@@ -193,5 +172,4 @@ T decode(const store::Value& value) {
   }
 }
 
-}  // namespace detail
-}  // namespace validates
+}  // namespace validates::detail

@@ -26,18 +26,6 @@
 // The typed side of a mapping: a model's members as the columns of a row.
 namespace validates::detail {
 
-/// Whether a precondition of that name lists the member.
-constexpr bool lists(const Description& model, std::string_view precondition,
-                     std::string_view member) {
-  return any_rule(model, [&](const Description& rule) {
-    if (rule.name != precondition) return false;
-    for (const Param& param : rule.params) {
-      if (param.value.text == member) return true;
-    }
-    return false;
-  });
-}
-
 /// Calls `visit(name, get)` for each stored member in order; `get(record)` is the member.
 template <class T>
 constexpr void for_each_column(const auto& visit) {

@@ -3,7 +3,7 @@
 #include <validates/validates.hpp>
 #include <validates/write/batch.hpp>
 #include <validates/write/checks.hpp>
-#include <validates/write/enum_by_name.hpp>
+
 #include <validates/write/options.hpp>
 #include <validates/write/outcome.hpp>
 #include <validates/write/staging.hpp>

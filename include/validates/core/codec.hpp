@@ -4,9 +4,31 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace validates {
+
+/// Lets a type of your own be stored, and read from JSON, as a type that can be.
+/// Specialise it with
+///
+///     static std::int64_t to_column(const Money& money);
+///     static Money from_column(std::int64_t cents);
+///
+/// Either may throw `std::range_error`, whose text goes on from the member's name: "is negative".
+template <class T>
+struct Codec {};
+
+namespace detail {
+
+template <class T>
+concept HasCodec = requires(const T& value) { Codec<T>::from_column(Codec<T>::to_column(value)); };
+
+template <HasCodec T>
+using CodedAs = std::remove_cvref_t<decltype(Codec<T>::to_column(std::declval<const T&>()))>;
+
+}  // namespace detail
 
 /// A `Codec` that holds an enum as the names of these enumerators:
 ///

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <validates/rules/syntax/characters.hpp>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+// JSON Schema's patterns are ECMA-262's, which differ from RE2's in many small ways.
+namespace validates::detail {
+
+inline constexpr std::string_view pattern_syntax = R"(^$\.*+?()[]{}|/)";
+
+inline std::string pattern_for_literal(std::string_view text) {
+  std::string pattern;
+  for (const char c : text)
+    pattern.append(pattern_syntax.find(c) == std::string_view::npos ? 0 : 1, '\\') += c;
+  return pattern;
+}
+
+/// Removes what follows a backslash from the front of the text, and gives its translation.
+inline std::optional<std::string> take_escape(std::string_view& rest, bool in_class) {
+  if (rest.empty()) return std::nullopt;
+  const char c = rest[0];
+  rest.remove_prefix(1);
+  if (c == 's') return in_class ? R"(\t\n\f\r )" : R"([\t\n\f\r ])";
+  if (c == 'S' && !in_class) return R"([^\t\n\f\r ])";
+  if (c == '-') return in_class ? R"(\-)" : "-";
+  if (c == 'p' ||
+      c == 'P') {  // the general categories, whose names are short; scripts are spelled otherwise
+    if (!skip(rest, '{')) return std::nullopt;
+    const std::string name{take_run(rest, ascii_letters)};
+    return skip(rest, '}') && name.size() <= 2 && name != "Yi" && name != "C"
+               ? std::optional{std::string{'\\', c} + "{" + name + "}"}
+               : std::nullopt;
+  }
+  if (std::string_view{"dDwWbBfnrtv"}.find(c) != std::string_view::npos)
+    return std::string{'\\', c};
+  return letters_and_digits.has(c) ? std::nullopt : std::optional{pattern_for_literal({&c, 1})};
+}
+
+/// The same pattern for JSON Schema; none if it uses anything that may mean something else there.
+inline std::optional<std::string> portable_pattern(std::string_view rest) {
+  std::string pattern;
+  bool in_class = false;
+  while (!rest.empty()) {
+    const bool has_flags = !in_class && rest.starts_with("(?") && !rest.starts_with("(?:");
+    const bool odd_class =
+        in_class ? rest.starts_with("[:") : rest.starts_with("[]") || rest.starts_with("[^]");
+    if (has_flags || odd_class) return std::nullopt;
+    const char c = rest[0];
+    rest.remove_prefix(1);
+    if (c == '\\') {
+      const bool after_dash = pattern.ends_with('-');
+      const bool is_set =
+          !rest.empty() && std::string_view{"dDwWspP"}.find(rest[0]) != std::string_view::npos;
+      const std::optional<std::string> escape = take_escape(rest, in_class);
+      const bool before_dash = rest.starts_with('-') && !rest.starts_with("-]");
+      if (!escape || (in_class && is_set && (after_dash || before_dash))) return std::nullopt;
+      pattern += *escape;
+    } else if (in_class) {
+      in_class = c != ']';
+      pattern += c;
+    } else if (c == '{') {
+      const std::string counts{take_run(rest, ascii_digits.with(","))};
+      if (counts.empty() || counts[0] == ',' || !skip(rest, '}')) return std::nullopt;
+      pattern += "{" + counts + "}";
+    } else {
+      in_class = c == '[';
+      pattern += c == '.' ? R"([^\n])" : std::string(c == '}' || c == ']' ? 1 : 0, '\\') + c;
+    }
+  }
+  return pattern;
+}
+
+}  // namespace validates::detail
