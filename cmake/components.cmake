@@ -23,6 +23,13 @@ validates_component(json
   HEADERS json/
   NEEDS "nlohmann_json::nlohmann_json nlohmann_json 3.11 CONFIG")
 
+validates_component(i18n
+  BRINGS core
+  HEADERS i18n/
+  NEEDS "yaml-cpp::yaml-cpp YamlCpp MODULE"
+        "ICU::uc ICU MODULE COMPONENTS uc"
+        "ICU::i18n ICU MODULE COMPONENTS uc i18n")
+
 validates_component(write
   BRINGS core
   HEADERS store/ write/ lock/ messaging/

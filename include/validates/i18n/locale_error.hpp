@@ -1,0 +1,20 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <stdexcept>
+#include <string_view>
+
+namespace validates {
+
+/// A locale file that cannot be used. `what()` reads "ru.yml:12: the cause".
+class LocaleError : public std::runtime_error {
+ public:
+  /// `line` counts from 1; 0 stands for the file as a whole.
+  LocaleError(const std::filesystem::path& file, int line, std::string_view cause)
+      : std::runtime_error{line > 0 ? fmt::format("{}:{}: {}", file.string(), line, cause)
+                                    : fmt::format("{}: {}", file.string(), cause)} {}
+};
+
+}  // namespace validates
