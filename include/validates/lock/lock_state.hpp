@@ -60,7 +60,8 @@ class LockState {
   void leave() noexcept {
     {
       const std::scoped_lock lock{mutex_};
-      if (depth_ == 0 || --depth_ > 0) return;
+      if (depth_ == 0) return;
+      if (--depth_ > 0) return;
     }
     end_hold();
     vacate();

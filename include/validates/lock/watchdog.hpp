@@ -162,7 +162,10 @@ class Watchdog {
     const SteadyTime now = std::chrono::steady_clock::now();
     if (!is_watched(hold) || hold->trusted_until <= now) return;  // released, or too late
     unschedule(hold);
-    if (answer == Leases::Renewal::renewed) return schedule(hold, asked_at);
+    if (answer == Leases::Renewal::renewed) {
+      schedule(hold, asked_at);
+      return;
+    }
     if (answer == Leases::Renewal::gone) hold->trusted_until = now;
     expiries_.emplace(hold->trusted_until, hold);
     hold->renew_at = now + std::max(hold->lease.ttl / 20, std::chrono::milliseconds{1});
