@@ -2,8 +2,8 @@
 
 #include <validates/messaging/inbox_ledger.hpp>
 #include <validates/messaging/inbox_options.hpp>
+#include <validates/messaging/inbox_worker.hpp>
 #include <validates/messaging/message.hpp>
-#include <validates/messaging/stream_turn.hpp>
 #include <validates/write/prune.hpp>
 #include <validates/write/repository.hpp>
 
@@ -14,11 +14,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <exception>
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <thread>
 #include <utility>
 #include <vector>
 
@@ -47,18 +45,7 @@ class Inbox {
   /// not: `std::length_error` past a limit, `std::invalid_argument` for a bad id, or `StoreError`.
   Delivery receive(const Message& message) const {  // NOLINT(modernize-use-nodiscard)
     detail::check_message(message);
-    std::optional<Result> admitted;
-    bool keeps_any = false;
-    until_won([&] {
-      detail::StreamRow stream = ledger_.stream(message.stream, detail::ordering_of(message));
-      keeps_any = stream.parked + stream.dead > 0;
-      admitted = ledger_.message(message.id)
-                     ? std::nullopt
-                     : std::optional{turn(std::move(stream)).admit(message)};
-      return admitted != Result::lost_race;
-    });
-    if (keeps_any || admitted != Result::handled) drain_stream(message.stream);
-
+    const std::optional<Result> admitted = worker().admit(message);
     if (!admitted) return Delivery::duplicate;
     if (admitted == Result::handled) return Delivery::handled;
     if (admitted == Result::full) {
@@ -68,36 +55,17 @@ class Inbox {
     return fate_of(message.id);
   }
 
-  /// Sweeps every stream for parked messages whose turn has come, and counts those it handled. Call
-  /// it at start-up and periodically.
-  std::size_t drain() const {  // NOLINT(modernize-use-nodiscard)
-    std::size_t handled = 0;
-    std::exception_ptr misfit;
-    // One stream's message may write the record that another's waits for.
-    for (Progress sweep{1, true}; sweep.handled > 0 && sweep.awaits_write;
-         handled += sweep.handled) {
-      sweep = {};
-      ledger_.for_each_keeping([&](const detail::StreamRow& stream) {
-        try {
-          const Progress progress = stream.parked > 0 ? drain_stream(stream.name) : Progress{};
-          sweep = {sweep.handled + progress.handled, sweep.awaits_write || progress.awaits_write};
-        } catch (const StoreError& fault) {
-          if (fault.cause() != StoreError::Cause::schema) throw;
-          misfit = std::current_exception();  // it may concern this stream alone
-        }
-      });
-    }
-    if (misfit) std::rethrow_exception(misfit);
-    return handled;
-  }
+  /// Sweeps every stream for parked messages whose turn has come, and counts those it handled.
+  /// Those past their deadline die. Call it at start-up and periodically.
+  std::size_t drain() const { return worker().drain_all(); }  // NOLINT(modernize-use-nodiscard)
 
-  /// Up to `limit` of them, by stream and then in order. For the next page, pass the last one's id.
-  [[nodiscard]] std::vector<KeptMessage> parked(std::size_t limit = 1000,
-                                                const std::string& after = {}) const {
+  /// Up to `limit` of them, by stream and then in order. For the next page, pass the last one.
+  [[nodiscard]] std::vector<KeptMessage> parked(
+      std::size_t limit = 1000, const std::optional<KeptMessage>& after = {}) const {
     return kept(State::parked, limit, after);
   }
   [[nodiscard]] std::vector<KeptMessage> dead(std::size_t limit = 1000,
-                                              const std::string& after = {}) const {
+                                              const std::optional<KeptMessage>& after = {}) const {
     return kept(State::dead, limit, after);
   }
 
@@ -149,42 +117,7 @@ class Inbox {
   using Result = detail::StreamTurn::Result;
   using State = detail::MessageRow::State;
 
-  struct Progress {
-    std::size_t handled = 0;
-    bool awaits_write = false;
-  };
-
-  [[nodiscard]] detail::StreamTurn turn(detail::StreamRow stream) const {
-    return {ledger_, handler_, options_, std::move(stream)};
-  }
-
-  static void until_won(const auto& try_once) {
-    constexpr RetryPolicy policy{.attempts = 200};
-    for (int attempt = 1; !try_once(); ++attempt) {
-      if (attempt == policy.attempts)
-        throw StoreError{StoreError::Cause::busy,
-                         "too many other writes to the stream got there first"};
-      std::this_thread::sleep_for(detail::jittered_pause(policy, attempt));
-    }
-  }
-
-  Progress drain_stream(const std::string& name) const {  // NOLINT(modernize-use-nodiscard)
-    Progress progress;
-    Result last = Result::moved_on;
-    // Seeking past what was handled keeps the time linear where deleted index entries linger.
-    for (std::int64_t from = detail::before_all;
-         last != Result::parked && last != Result::awaits_write;) {
-      until_won([&] {
-        detail::StreamTurn next = turn(ledger_.stream(name));
-        last = next.advance(from);
-        from = last == Result::handled ? next.latest_position() : detail::before_all;
-        return last != Result::lost_race;
-      });
-      if (last == Result::handled) ++progress.handled;
-    }
-    progress.awaits_write = last == Result::awaits_write;
-    return progress;
-  }
+  [[nodiscard]] detail::InboxWorker worker() const { return {ledger_, handler_, options_}; }
 
   [[nodiscard]] Delivery fate_of(const std::string& id) const {
     const std::optional<detail::MessageRow> row = ledger_.message(id);
@@ -199,12 +132,10 @@ class Inbox {
   }
 
   [[nodiscard]] std::vector<KeptMessage> kept(State state, std::size_t limit,
-                                              const std::string& after) const {
-    if (!after.empty()) detail::check_identifier("a message's id", after);
+                                              const std::optional<KeptMessage>& after) const {
     std::vector<KeptMessage> listed;
     std::optional<detail::StreamRow> stream;
-    for (detail::MessageRow& row :
-         ledger_.page(state, limit, after.empty() ? std::nullopt : ledger_.message(after))) {
+    for (detail::MessageRow& row : ledger_.page(state, limit, after)) {
       if (!stream || stream->name != row.message.stream)
         stream = ledger_.stream(row.message.stream);
       const bool behind_gap = state == State::parked &&
@@ -212,7 +143,7 @@ class Inbox {
                               row.position > stream->next;
       listed.push_back({std::move(row.message), std::move(row.report),
                         behind_gap ? std::optional{stream->next} : std::nullopt, row.attempts,
-                        row.since});
+                        row.since, row.position});
     }
     return listed;
   }
@@ -223,17 +154,15 @@ class Inbox {
     if (!row) return false;
     const std::string name = row->message.stream;
     bool was_dead = false;
-    until_won([&] {
-      detail::StreamRow stream = ledger_.stream(name);
+    detail::until_won([&] {
+      const detail::StreamRow stream = ledger_.stream(name);
       row = ledger_.message(id);
       was_dead = row && row->state == State::dead;
       if (!was_dead) return true;
       row->attempts = 0;
-      if (target == State::handled && row->position == stream.next)
-        detail::StreamTurn::pass(stream, row->position);
       return ledger_.move(stream, *row, target);
     });
-    drain_stream(name);
+    worker().drain(name);
     return was_dead;
   }
 
@@ -241,13 +170,13 @@ class Inbox {
   [[nodiscard]] bool reposition(const std::string& name, const auto& choose) const {
     detail::check_stream_name(name);
     std::optional<std::int64_t> next;
-    until_won([&] {
+    detail::until_won([&] {
       detail::StreamRow stream = ledger_.stream(name);
       next = stream.ordering == detail::Ordering::by_sequence ? choose(stream) : std::nullopt;
       stream.next = next.value_or(0);
       return !next || ledger_.save(stream);
     });
-    drain_stream(name);
+    worker().drain(name);
     return next.has_value();
   }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/messaging/inbox_options.hpp>
 #include <validates/messaging/inbox_rows.hpp>
 #include <validates/store/store.hpp>
 
@@ -37,10 +38,12 @@ class InboxLedger {
     return row ? std::optional{MessageRow::from(*row)} : std::nullopt;
   }
 
-  /// The stream's first parked or dead message at `position` or later.
+  /// The stream's first message at `position` or later. Of handled ones, only the discarded count.
   [[nodiscard]] std::optional<MessageRow> first(State state, const StreamRow& stream,
                                                 std::int64_t position = before_all) const {
-    if ((state == State::parked ? stream.parked : stream.dead) == 0) return std::nullopt;
+    if ((state == State::parked && stream.parked == 0) ||
+        (state == State::dead && stream.dead == 0))
+      return std::nullopt;
     return only(scan({.index = MessageRow::in_order,
                       .prefix = in_stream(state, stream),
                       .after = position == before_all ? store::Row{} : store::Row{position - 1}}));
@@ -55,13 +58,15 @@ class InboxLedger {
         {.index = MessageRow::in_order, .prefix = std::move(prefix), .after = {row.message.id}}));
   }
 
-  [[nodiscard]] std::optional<MessageRow> oldest(State state) const {
-    return only(scan(by_age(state)));
+  [[nodiscard]] std::optional<MessageRow> oldest(State state, Timestamp from = {}) const {
+    store::Range range = by_age(state);
+    range.after = {from.time_since_epoch().count() - 1};
+    return only(scan(range));
   }
 
-  /// By stream, then in order. The page follows the message with the id `after`, if one is given.
+  /// By stream, then in order. `after` need not be kept any more.
   [[nodiscard]] std::vector<MessageRow> page(State state, std::size_t limit,
-                                             const std::optional<MessageRow>& after) const {
+                                             const std::optional<KeptMessage>& after) const {
     return scan({.index = MessageRow::in_order,
                  .prefix = {name_, static_cast<std::int64_t>(state)},
                  .after = after ? store::Row{after->message.stream, after->position, name_,

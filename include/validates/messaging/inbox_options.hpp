@@ -20,7 +20,7 @@ struct InboxOptions {
   /// How long a message with `sent_at` waits after its arrival for earlier ones. Zero means not at
   /// all.
   std::chrono::milliseconds hold_back{0};
-  /// A message that still cannot be handled this long after its arrival is dead.
+  /// A message that still cannot be handled this long after its arrival dies in `drain`.
   std::chrono::milliseconds park_for = std::chrono::days{7};
   /// Whether a stream waits for its dead message to be redriven or discarded, or goes on without
   /// it.
@@ -50,6 +50,8 @@ struct KeptMessage {
   std::int64_t attempts = 0;
   /// Its arrival or latest redrive, by the store's clock.
   Timestamp since{};
+  /// Its place in its stream's listing, from which a next page goes on.
+  std::int64_t position = 0;
 
   /// The code of the report's first error.
   [[nodiscard]] std::string reason() const { return std::string{report[0].code()}; }

@@ -161,6 +161,7 @@ struct MessageRow {
   /// clock.
   [[nodiscard]] store::Step save(const std::string& inbox, State target) const {
     const bool handled = target == State::handled;
+    const bool discarded = handled && state == State::dead;  // its stream may have yet to pass it
     Packer errors;
     for (const Error& error : handled ? Report{} : report) {
       for (const std::string& text : {error.path(), std::string{error.code()}, error.message()})
@@ -171,7 +172,7 @@ struct MessageRow {
                      {inbox, message.id},
                      {},
                      {{state_column, static_cast<std::int64_t>(target)},
-                      {position_column, handled ? store::Value{} : position},
+                      {position_column, handled && !discarded ? store::Value{} : position},
                       {attempts_column, attempts},
                       {retry_at_column, retry_at.time_since_epoch().count()},
                       {report_column, errors.take()}}};

@@ -62,8 +62,8 @@ class Outbox {
   /// Hands what is pending to `deliver`, at least once and in each stream's order, and counts it.
   /// Streams that another relay is working on are left to it. Where `deliver` throws, the other
   /// streams are still served, and the exception is thrown at the end.
-  std::size_t relay(const std::function<void(const Message&)>& deliver)
-      const {  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::size_t relay(const std::function<void(const Message&)>& deliver) const {
     Sweep sweep{deliver};
     store::Range streams{.prefix = {name_}};
     for (auto rows = store_->scan(pending(), streams); !rows.empty();

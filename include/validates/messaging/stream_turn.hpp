@@ -11,7 +11,6 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
-#include <limits>
 #include <optional>
 #include <string>
 #include <utility>
@@ -75,9 +74,10 @@ class StreamTurn {
 
     const bool first =
         by_sequence() ? row.position == stream_.next : !rival || row.position <= rival->position;
+    // A full stream still takes the message that it may be waiting for, or it could never drain.
+    may_overfill_ = first && (by_sequence() || (holds_back() && rival &&
+                                                row.position < rival->position && is_due(*rival)));
     if (first && !holds_back() && !is_blocked(row)) return handle(row);
-    if (std::cmp_greater_equal(stream_.parked, options_.max_parked_per_stream) && !first)
-      return Result::full;
     return keep(
         row, State::parked,
         holds_back()
@@ -89,18 +89,8 @@ class StreamTurn {
   Result advance(std::int64_t from) {
     std::optional<MessageRow> head = ledger_.first(State::parked, stream_, from);
     const bool gap = by_sequence() && (!head || head->position > stream_.next);
-    if (gap && dead_at_next()) {
-      if (options_.dead_blocks_stream) return Result::parked;
-      pass(stream_.next);
-      return ledger_.save(stream_) ? Result::moved_on : Result::lost_race;
-    }
+    if (gap) return cross_gap();
     if (!head || is_blocked(*head)) return Result::parked;
-    if (gap) {
-      return is_overdue(*head)
-                 ? bury(*head,
-                        one_error("expired", fmt::format("sequence {} never came", stream_.next)))
-                 : Result::parked;
-    }
     // Messages of one instant have no order among them, so any that can go does.
     Result result = Result::parked;
     for (; head; head = ledger_.next_tie(stream_, *head)) {
@@ -111,17 +101,22 @@ class StreamTurn {
     return result;
   }
 
-  /// Moves the stream past a position, never back.
-  static void pass(StreamRow& stream, std::int64_t position) {
-    const bool counts = stream.ordering == Ordering::by_sequence &&
-                        position < std::numeric_limits<std::int64_t>::max();
-    stream.next = std::max(stream.next, counts ? position + 1 : position);
+  /// Its report goes on to say what the parked message waited for.
+  Result expire(MessageRow& row) {
+    Report why = one_error("expired", "it was parked past its deadline");
+    why.merge(std::move(row.report));
+    return bury(row, std::move(why));
   }
 
  private:
   using State = MessageRow::State;
 
-  void pass(std::int64_t position) { pass(stream_, position); }
+  /// The stream once it is past a position. It never moves back.
+  [[nodiscard]] StreamRow past(std::int64_t position) const {
+    StreamRow after = stream_;
+    after.next = std::max(after.next, by_sequence() ? position + 1 : position);
+    return after;
+  }
 
   [[nodiscard]] bool by_sequence() const { return stream_.ordering == Ordering::by_sequence; }
   [[nodiscard]] bool holds_back() const {
@@ -133,18 +128,22 @@ class StreamTurn {
     return *now_;
   }
 
-  bool is_overdue(const MessageRow& row) {
-    return row.state == State::parked && now() >= row.since + options_.park_for;
-  }
-
   bool is_due(const MessageRow& row) {
     return (row.attempts == 0 || now() >= row.retry_at) &&
            (!holds_back() || now() >= row.since + options_.hold_back);
   }
 
-  [[nodiscard]] bool dead_at_next() const {
-    const std::optional<MessageRow> dead = ledger_.first(State::dead, stream_, stream_.next);
-    return dead && dead->position == stream_.next;
+  [[nodiscard]] bool next_is(State state) const {
+    const std::optional<MessageRow> row = ledger_.first(state, stream_, stream_.next);
+    return row && row->position == stream_.next;
+  }
+
+  /// The sequence that is due is not parked. It may be dead, or have been discarded.
+  [[nodiscard]] Result cross_gap() const {
+    const bool given_up =
+        next_is(State::dead) ? !options_.dead_blocks_stream : next_is(State::handled);
+    if (!given_up) return Result::parked;
+    return ledger_.save(past(stream_.next)) ? Result::moved_on : Result::lost_race;
   }
 
   /// By time, a dead message blocks those sent after it. By sequence, it is a gap.
@@ -155,6 +154,9 @@ class StreamTurn {
   }
 
   Result keep(MessageRow& row, State target, Report why) {
+    if (row.state == State::arriving && target == State::parked && !may_overfill_ &&
+        std::cmp_greater_equal(stream_.parked, options_.max_parked_per_stream))
+      return Result::full;
     row.report = std::move(why);
     if (!ledger_.move(stream_, row, target)) return Result::lost_race;
     ++stream_.revision;
@@ -169,9 +171,7 @@ class StreamTurn {
     Attempt attempt{ledger_.store()};
     std::optional<std::string> thrown;
     const bool decided = WritePath{ledger_.store(), {}, {}}.try_once(attempt, [&](Attempt&) {
-      StreamRow after = stream_;
-      pass(after, row.position);
-      for (store::Step& step : ledger_.moving(std::move(after), row, State::handled))
+      for (store::Step& step : ledger_.moving(past(row.position), row, State::handled))
         attempt.draft().add(std::move(step));
       thrown = run_handler(row.message, attempt);
       if (thrown) attempt.refuse(Status::invalid, {});
@@ -219,15 +219,9 @@ class StreamTurn {
   }
 
   Result await_write(MessageRow& row, Report why) {
-    if (is_overdue(row)) {
-      Report expired = one_error("expired", "what it waited for never came");
-      expired.merge(std::move(why));
-      return bury(row, std::move(expired));
-    }
-    const bool unchanged = row.state == State::parked && row.report == why;
-    return unchanged || keep(row, State::parked, std::move(why)) == Result::parked
-               ? Result::awaits_write
-               : Result::lost_race;
+    if (row.state == State::parked && row.report == why) return Result::awaits_write;
+    const Result result = keep(row, State::parked, std::move(why));
+    return result == Result::parked ? Result::awaits_write : result;
   }
 
   const InboxLedger& ledger_;
@@ -235,6 +229,7 @@ class StreamTurn {
   const InboxOptions& options_;
   StreamRow stream_;
   std::int64_t latest_position_ = before_all;
+  bool may_overfill_ = false;
   std::optional<Timestamp> now_;
 };
 
