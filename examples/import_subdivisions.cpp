@@ -1,6 +1,7 @@
 // Imports the ISO 3166-2 subdivisions into a SQLite file. Each entry's code is its idempotency key,
 // so an import that is repeated, or killed and started again, writes nothing twice.
 
+#include <validates/json/parse.hpp>
 #include <validates/store/sqlite.hpp>
 #include <validates/validates.hpp>
 #include <validates/write/repository.hpp>
@@ -8,6 +9,9 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 #include <boost/hana/adapt_struct.hpp>
+#include <boost/hana/pair.hpp>
+#include <boost/hana/string.hpp>
+#include <boost/hana/tuple.hpp>
 #include <nlohmann/json.hpp>
 
 #include <cerrno>
@@ -15,6 +19,9 @@
 #include <cstdint>
 #include <exception>
 #include <fstream>
+#include <functional>
+#include <iterator>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -22,6 +29,7 @@
 #include <string_view>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 struct Subdivision {
   std::string code{};
@@ -49,40 +57,60 @@ VALIDATES(Subdivision,
     uniqueness<&Subdivision::name, &Subdivision::country>)
 // clang-format on
 
+/// A subdivision as the file has it, without its country.
+struct Entry {
+  std::string code{};
+  std::string name{};
+  std::string type{};
+  std::optional<std::string> parent{};
+};
+BOOST_HANA_ADAPT_STRUCT(Entry, code, name, type, parent);
+
+struct IsoFile {
+  std::vector<Entry> entries{};
+};
+
+/// By hand, because "3166-2" cannot be a member's name.
+template <>
+struct boost::hana::accessors_impl<IsoFile> {
+  static auto apply() {
+    return make_tuple(make_pair(BOOST_HANA_STRING("3166-2"), std::mem_fn(&IsoFile::entries)));
+  }
+};
+
 namespace {
 
 using nlohmann::json;
 
+/// Throws for a fault of the whole file. Those of an entry wait for that entry's turn.
+void check_syntax_and_shape(const std::string& text) {
+  constexpr auto unlimited = std::numeric_limits<std::size_t>::max();
+  const auto file =
+      validates::parse_json<IsoFile>(text, {.max_bytes = unlimited, .max_errors = unlimited});
+  for (const validates::Error& error : file.report()) {
+    if (error.code() != "missing" && error.code() != "wrong_type")
+      throw std::runtime_error{error.full_message()};
+    if (error.path_steps().size() <= 1)
+      throw std::runtime_error{R"(expected {"3166-2": [...]}, but )" + error.full_message()};
+  }
+}
+
 json read_entries(const std::string& path) try {
   std::ifstream file{path};
   if (!file) throw std::system_error{errno, std::generic_category()};
-  json document = json::parse(file);
-  if (!document.is_object() || !document["3166-2"].is_array())
-    throw std::runtime_error{R"(expected {"3166-2": [{"code": ..., "name": ..., "type": ...}]})"};
-  return std::move(document["3166-2"]);
+  const std::string text{std::istreambuf_iterator<char>{file}, {}};
+  check_syntax_and_shape(text);
+  return std::move(json::parse(text).at("3166-2"));
 } catch (const std::exception& error) {
   throw std::runtime_error{fmt::format("cannot read {}: {}", path, error.what())};
 }
 
-/// Adds to `problems` what has the wrong JSON type. What is missing is left for the rules to find.
-Subdivision read_subdivision(const json& entry, validates::Report& problems) {
-  if (!entry.is_object()) {
-    problems.add("", "wrong_type", fmt::format("Expected an object, not {}", entry.type_name()));
-    return {};
-  }
-  const auto text = [&](const char* member) -> std::optional<std::string> {
-    const auto found = entry.find(member);
-    if (found == entry.end() || found->is_null()) return std::nullopt;
-    if (found->is_string()) return found->get<std::string>();
-    problems.add(member, "wrong_type", fmt::format("must be text, not {}", found->type_name()));
-    return std::nullopt;
-  };
-  const std::string code = text("code").value_or("");
-  return {.code = code,
-          .country = code.substr(0, code.find('-')),
-          .name = text("name").value_or(""),
-          .type = text("type").value_or(""),
-          .parent = text("parent")};
+Subdivision subdivision_of(const Entry& entry) {
+  return {.code = entry.code,
+          .country = entry.code.substr(0, entry.code.find('-')),
+          .name = entry.name,
+          .type = entry.type,
+          .parent = entry.parent};
 }
 
 struct Tally {
@@ -95,9 +123,11 @@ struct Tally {
 Tally import_entries(const json& entries, validates::Repository<Subdivision>& subdivisions) {
   Tally tally;
   for (std::size_t position = 0; position < entries.size(); ++position) {
-    validates::Report problems;
-    const Subdivision subdivision = read_subdivision(entries[position], problems);
-    if (problems.ok()) {
+    const json& entry = entries[position];
+    const auto parsed = validates::parse_json<Entry>(entry);
+    validates::Report problems = parsed.report();
+    if (parsed.ok()) {
+      const Subdivision subdivision = subdivision_of(*parsed.value());
       const auto outcome = subdivisions.insert(subdivision, {.key = subdivision.code});
       if (outcome.ok()) {
         ++(outcome.applied() ? tally.applied : tally.replayed);
@@ -106,7 +136,7 @@ Tally import_entries(const json& entries, validates::Repository<Subdivision>& su
       problems = outcome.report();
     }
     ++(problems.added("name", "taken") ? tally.taken : tally.bad);
-    const std::string code = subdivision.code.empty() ? "" : " " + json(subdivision.code).dump();
+    const std::string code = entry.contains("code") ? " " + entry["code"].dump() : "";
     fmt::print("  entry {}{}: {}\n", position + 1, code, problems);
   }
   return tally;
