@@ -1,5 +1,4 @@
-find_package(nlohmann_json 3 CONFIG QUIET)
-validates_directory_needs(validates::sqlite nlohmann_json::nlohmann_json)
+validates_directory_needs(validates::sqlite validates::json)
 
 function(add_example name)
   add_executable(${name} ${name}.cpp)
@@ -12,10 +11,14 @@ endfunction()
 add_example(house validates::core)
 add_example(orders validates::write)
 add_example(verification validates::write)
-add_example(import_subdivisions validates::sqlite nlohmann_json::nlohmann_json)
+add_example(import_subdivisions validates::sqlite validates::json)
 
 if(TARGET validates::postgres)
   add_example(rails_users validates::postgres)
+endif()
+
+if(TARGET validates::redis)
+  add_example(pipeline validates::redis)
 endif()
 
 if(VALIDATES_BUILD_TESTS)
@@ -23,5 +26,8 @@ if(VALIDATES_BUILD_TESTS)
     add_test(NAME examples/${check} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" ${check})
   endforeach()
   add_test(NAME examples/verification COMMAND verification)
+  add_test(NAME examples/pipeline COMMAND with_servers $<TARGET_FILE:pipeline>)
   add_test(NAME examples/rails_users COMMAND with_servers $<TARGET_FILE:rails_users>)
 endif()
+
+add_subdirectory(orders_api)

@@ -1,0 +1,105 @@
+#pragma once
+
+#include "languages.hpp"
+#include "order.hpp"
+
+#include <validates/json/problem.hpp>
+#include <validates/json/write.hpp>
+#include <validates/write/outcome.hpp>
+
+#include <fmt/core.h>
+#include <httplib.h>
+#include <nlohmann/json.hpp>
+
+#include <charconv>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+
+/// A failure that is the service's own, and no verdict of the library.
+struct Failure {
+  int status;
+  const char* title;
+  const char* code;
+  const char* message;
+};
+
+inline constexpr Failure bad_request{400, "Bad Request", "bad_request",
+                                     "the request cannot be read"};
+inline constexpr Failure bad_if_match{400, "Bad Request", "bad_if_match",
+                                      R"(If-Match must be * or one ETag, such as "1")"};
+inline constexpr Failure nothing_here{404, "Not Found", "not_found",
+                                      "there is nothing at this address"};
+inline constexpr Failure too_large{413, "Content Too Large", "too_large", "the body is too large"};
+inline constexpr Failure internal_error{500, "Internal Server Error", "internal_error",
+                                        "the service failed"};
+inline constexpr Failure unavailable{503, "Service Unavailable", "unavailable",
+                                     "the database failed; retry with the same Idempotency-Key"};
+
+struct MalformedIfMatch : std::exception {};
+
+/// One request and its answer: HTTP's words in the library's, and back.
+class Exchange {
+ public:
+  Exchange(const httplib::Request& request, httplib::Response& response, const Languages& languages)
+      : request_{&request}, response_{&response}, languages_{&languages} {}
+
+  [[nodiscard]] const std::string& body() const { return request_->body; }
+  [[nodiscard]] std::int64_t order_id() const { return std::stoll(request_->matches[1]); }
+  [[nodiscard]] std::string key() const { return request_->get_header_value("Idempotency-Key"); }
+
+  /// The version that If-Match asks for. Throws `MalformedIfMatch`.
+  [[nodiscard]] std::optional<std::int64_t> version() const {
+    const auto given = request_->get_header_value_count("If-Match");
+    const std::string tag = request_->get_header_value("If-Match");
+    if (given == 0 || tag == "*") return std::nullopt;
+    std::int64_t number = 0;
+    if (!tag.empty()) std::from_chars(tag.data() + 1, tag.data() + tag.size(), number);
+    if (given > 1 || tag != etag_of(number)) throw MalformedIfMatch{};
+    return number;
+  }
+
+  void send(const Order& order, int status = 200) const {
+    response_->status = status;
+    response_->set_header("ETag", etag_of(order.version));
+    if (status == 201) response_->set_header("Location", fmt::format("/orders/{}", order.id));
+    response_->set_content(validates::to_json(order), "application/json");
+  }
+
+  /// A replay has the first write's record, so a retry gets the very same answer.
+  void send(const validates::Outcome<Order>& outcome, int status = 200) const {
+    outcome.ok() ? send(outcome.record(), status) : refuse(outcome.report());
+  }
+
+  void refuse(const validates::Report& report) const {
+    send_problem(validates::http_status(report), validates::problem_json(report, locale()));
+  }
+
+  void refuse(const Failure& failure) const {
+    validates::Report report;
+    report.add("", failure.code, failure.message);
+    auto problem = nlohmann::ordered_json::parse(validates::problem_json(report, locale()));
+    problem["title"] = failure.title;
+    problem["status"] = failure.status;
+    send_problem(failure.status, problem.dump());
+  }
+
+ private:
+  static std::string etag_of(std::int64_t version) { return fmt::format(R"("{}")", version); }
+
+  [[nodiscard]] const validates::Locale& locale() const {
+    return languages_->choose(request_->get_header_value("Accept-Language"));
+  }
+
+  void send_problem(int status, const std::string& problem) const {
+    response_->status = status;
+    response_->set_header("Content-Language", locale().name());
+    response_->set_header("Vary", "Accept-Language");
+    response_->set_content(problem, "application/problem+json");
+  }
+
+  const httplib::Request* request_;
+  httplib::Response* response_;
+  const Languages* languages_;
+};

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "exchange.hpp"
+#include "languages.hpp"
+#include "order.hpp"
+
+#include <validates/json/parse.hpp>
+#include <validates/json/schema.hpp>
+#include <validates/write/repository.hpp>
+
+#include <fmt/core.h>
+#include <httplib.h>
+
+#include <exception>
+#include <string>
+
+using Orders = validates::Repository<Order>;
+
+inline constexpr validates::JsonOptions strict{.unknown_members = validates::UnknownMembers::report,
+                                               .max_bytes = 8192};
+
+inline void place_order(const Orders& orders, const Exchange& exchange) {
+  const auto parsed = validates::parse_json<NewOrder>(exchange.body(), strict);
+  if (!parsed.ok()) return exchange.refuse(parsed.report());
+  const auto& [reference, quantity, note] = *parsed.value();
+  const Order order{.reference = reference, .quantity = quantity, .note = note};
+  exchange.send(orders.insert(order, {.key = exchange.key()}), 201);
+}
+
+inline void show_order(const Orders& orders, const Exchange& exchange) {
+  const auto order = orders.find(exchange.order_id());
+  order ? exchange.send(*order) : exchange.refuse(nothing_here);
+}
+
+inline void patch_order(const Orders& orders, const Exchange& exchange) {
+  const auto patch = [&](Order& order) -> validates::Report {
+    const auto patched =
+        validates::patch_json<&Order::quantity, &Order::note>(order, exchange.body(), strict);
+    if (patched.ok()) order = *patched.value();
+    return patched.report();
+  };
+  // The values are inside a function, so `request` tells a retry from a reused key.
+  exchange.send(orders.modify(
+      exchange.order_id(), patch,
+      {.key = exchange.key(), .request = exchange.body(), .version = exchange.version()}));
+}
+
+inline void move_order(const Orders& orders, const Exchange& exchange) {
+  const auto parsed = validates::parse_json<Transition>(exchange.body(), strict);
+  if (!parsed.ok()) return exchange.refuse(parsed.report());
+  exchange.send(orders.transition(exchange.order_id(), parsed.value()->state,
+                                  {.key = exchange.key(), .version = exchange.version()}));
+}
+
+/// The causes of faults go to the log, never to the client.
+inline void run_guarded(auto action, const Orders& orders, const Exchange& exchange) try {
+  action(orders, exchange);
+} catch (const MalformedIfMatch&) {
+  exchange.refuse(bad_if_match);
+} catch (const validates::StoreError& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  exchange.refuse(unavailable);
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  exchange.refuse(internal_error);
+}
+
+/// `orders` and `languages` must outlive the server's run.
+inline void add_routes(httplib::Server& server, const Orders& orders, const Languages& languages) {
+  using httplib::Request, httplib::Response;
+  const auto to = [&](auto action) {
+    return [&, action](const Request& request, Response& response) {
+      run_guarded(action, orders, {request, response, languages});
+    };
+  };
+  const std::string one_order = R"(/orders/(\d{1,18}))";
+
+  server.Post("/orders", to(place_order));
+  server.Get(one_order, to(show_order));
+  server.Patch(one_order, to(patch_order));
+  server.Post(one_order + "/transitions", to(move_order));
+  server.Get("/schema", [](const Request&, Response& response) {
+    response.set_content(validates::json_schema<NewOrder>(strict), "application/schema+json");
+  });
+
+  // What the server refuses before any route runs gets a problem document too.
+  server.set_payload_max_length(strict.max_bytes);
+  server.set_error_handler([&](const Request& request, Response& response) {
+    if (!response.body.empty()) return;
+    const Exchange exchange{request, response, languages};
+    switch (response.status) {
+      case 404: return exchange.refuse(nothing_here);
+      case 413: return exchange.refuse(too_large);
+      default: return exchange.refuse(bad_request);
+    }
+  });
+}
