@@ -56,7 +56,8 @@ class PluralRules {
     const std::string category = category_of(count);
     const Translations* form = forms.child(category);
     // 21 is `one` in Icelandic, but a form that spells out "1 letter" would be untrue of it.
-    const bool untrue = form && category == "one" && count > 1 && forms.child("other") &&
+    const bool untrue = form != nullptr && category == "one" && count > 1 &&
+                        forms.child("other") != nullptr &&
                         form->text.find("%{count}") == std::string::npos;
     return untrue ? nullptr : form;
   }

@@ -88,7 +88,7 @@ struct Vocabulary {
       if (!models) continue;
       for (const auto& [model, members] : models->children) {
         const std::string* name = plurals.text_of(members.child(member), 1);
-        if (!name || !fmt::format("/{}", model).ends_with(owners)) continue;
+        if (name == nullptr || !fmt::format("/{}", model).ends_with(owners)) continue;
         if (agreed && *agreed != *name) return nullptr;
         agreed = name;
       }

@@ -14,6 +14,7 @@
 #include <optional>
 #include <sstream>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -66,7 +67,10 @@ class YamlReader final : YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    const bool symbol = tag == "?" && value.size() > 1 && value.starts_with(':');
+    const bool plain = tag == "?";
+    mark_ = mark;
+    if (plain && hides_key(value)) refuse("a no-break space stands where YAML needs a plain one");
+    const bool symbol = plain && value.size() > 1 && value.starts_with(':');
     finish(symbol ? start(mark, Kind::link, symbol_name(value)) : start(mark, Kind::text, value),
            anchor);
   }
@@ -90,6 +94,15 @@ class YamlReader final : YAML::EventHandler {
     open_.push_back({start(mark, Kind::keys), anchor});
   }
   void OnMapEnd() override { close(); }
+
+  /// A no-break space as indentation or after a key's colon makes YAML read the key as other text.
+  static bool hides_key(std::string_view text) {
+    constexpr std::string_view no_break_space = "\xC2\xA0";
+    const std::string_view key = text.substr(0, text.find(':'));
+    return text.starts_with(no_break_space) ||
+           (key.size() < text.size() && text.substr(key.size() + 1).starts_with(no_break_space) &&
+            key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string::npos);
+  }
 
   /// Of `:name` or `:"name"`.
   static std::string symbol_name(const std::string& symbol) {
