@@ -21,7 +21,10 @@ inline constexpr validates::JsonOptions strict{.unknown_members = validates::Unk
 
 inline void place_order(const Orders& orders, const Exchange& exchange) {
   const auto parsed = validates::parse_json<NewOrder>(exchange.body(), strict);
-  if (!parsed.ok()) return exchange.refuse(parsed.report());
+  if (!parsed.ok()) {
+    exchange.refuse(parsed.report());
+    return;
+  }
   const auto& [reference, quantity, note] = *parsed.value();
   const Order order{.reference = reference, .quantity = quantity, .note = note};
   exchange.send(orders.insert(order, {.key = exchange.key()}), 201);
@@ -47,7 +50,10 @@ inline void patch_order(const Orders& orders, const Exchange& exchange) {
 
 inline void move_order(const Orders& orders, const Exchange& exchange) {
   const auto parsed = validates::parse_json<Transition>(exchange.body(), strict);
-  if (!parsed.ok()) return exchange.refuse(parsed.report());
+  if (!parsed.ok()) {
+    exchange.refuse(parsed.report());
+    return;
+  }
   exchange.send(orders.transition(exchange.order_id(), parsed.value()->state,
                                   {.key = exchange.key(), .version = exchange.version()}));
 }
@@ -89,9 +95,9 @@ inline void add_routes(httplib::Server& server, const Orders& orders, const Lang
     if (!response.body.empty()) return;
     const Exchange exchange{request, response, languages};
     switch (response.status) {
-      case 404: return exchange.refuse(nothing_here);
-      case 413: return exchange.refuse(too_large);
-      default: return exchange.refuse(bad_request);
+      case 404: exchange.refuse(nothing_here); break;
+      case 413: exchange.refuse(too_large); break;
+      default: exchange.refuse(bad_request); break;
     }
   });
 }
