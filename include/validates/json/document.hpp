@@ -23,6 +23,8 @@ inline constexpr ErrorKind json_too_large{"too_large",
                                           "the document is larger than %{count} bytes"};
 inline constexpr ErrorKind json_too_deep{"too_deep",
                                          "the document is nested more than %{count} levels deep"};
+inline constexpr ErrorKind json_name_too_long{
+    "name_too_long", "the document has a member name of more than %{count} bytes"};
 inline constexpr ErrorKind json_syntax{
     "syntax", "the document is not JSON at line %{line}, column %{column}: %{reason}"};
 inline constexpr ErrorKind json_duplicate{"duplicate_member", "is given more than once"};
@@ -35,13 +37,12 @@ class Document final : nlohmann::json::json_sax_t {
   /// Has one error if there is no value.
   Report report;
 
-  Document(std::string_view text, const JsonOptions& options)
-      : text_{text}, max_depth_{options.max_depth} {
+  Document(std::string_view text, const JsonOptions& options) : text_{text}, options_{options} {
     if (text.size() > options.max_bytes) {
       Internals::add(report, json_too_large, {}).add({"count", options.max_bytes});
     } else if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
-      refuse_at(nul,
-                "a NUL byte; is it UTF-16 and not UTF-8?");  // the parser would take it for the end
+      // The parser would take it for the end of the text.
+      refuse_at(nul, "a NUL byte; is it UTF-16 and not UTF-8?");
     } else {
       nlohmann::json::sax_parse(text, static_cast<nlohmann::json::json_sax_t*>(this));
     }
@@ -81,6 +82,10 @@ class Document final : nlohmann::json::json_sax_t {
   }
 
   bool key(std::string& name) override {
+    if (name.size() > options_.max_name_bytes) {
+      Internals::add(report, json_name_too_long, {}).add({"count", options_.max_name_bytes});
+      return false;
+    }
     open_.back().key = std::move(name);
     if (!open_.back().container->contains(open_.back().key)) return true;
     Path& path = Internals::add(report, json_duplicate, {}).path;
@@ -127,8 +132,8 @@ class Document final : nlohmann::json::json_sax_t {
   }
 
   bool open(Json empty) {
-    if (open_.size() >= max_depth_) {
-      Internals::add(report, json_too_deep, {}).add({"count", max_depth_});
+    if (open_.size() >= options_.max_depth) {
+      Internals::add(report, json_too_deep, {}).add({"count", options_.max_depth});
       return false;
     }
     Json& slot = next_slot();
@@ -143,7 +148,7 @@ class Document final : nlohmann::json::json_sax_t {
   }
 
   std::string_view text_;
-  std::size_t max_depth_;
+  const JsonOptions& options_;
   std::vector<Open> open_;
 };
 

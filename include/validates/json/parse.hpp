@@ -10,6 +10,7 @@
 #include <nlohmann/json.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -19,24 +20,26 @@ namespace detail {
 
 inline constexpr ErrorKind too_many_errors{"too_many_errors",
                                            "there are more than %{count} errors"};
+inline constexpr ErrorKind partly_checked{"partly_checked",
+                                          "the rest of the document was not checked"};
 
 template <class Source>
 concept JsonSource =
     std::same_as<Source, nlohmann::json> || std::convertible_to<const Source&, std::string_view>;
 
 template <FixedString... Context, class T>
-Report judge_what_was_read([[maybe_unused]] const T& object, Reader& reader,
-                           [[maybe_unused]] const auto& inputs) {
-  if constexpr (Declares<T>) {
-    using Active = decltype(declared_contexts<RulesFor<T>, Context...>());
-    if (!reader.unread.empty()) {
-      ScreenedReport screened{std::move(reader.report), std::move(reader.unread)};
-      run_model<RulesFor<T>, Active>(object, screened, inputs);
-      return std::move(static_cast<Report&>(screened));
-    }
-    run_model<RulesFor<T>, Active>(object, reader.report, inputs);
+Report judge_what_was_read(const T& object, Reader& reader, std::size_t max_errors,
+                           const auto& inputs) {
+  using Rules = DocumentRules<T>;
+  ScreenedReport report{std::move(reader.report), std::move(reader.unread), max_errors};
+  run_model<Rules, decltype(declared_contexts<Rules, Context...>())>(object, report, inputs);
+  if (report.size() > max_errors) {
+    Internals::errors(report).pop_back();
+    Internals::add(report, too_many_errors, {}).add({"count", max_errors});
+  } else if (report.gave_up()) {
+    Internals::add(report, partly_checked, {});
   }
-  return std::move(reader.report);
+  return std::move(static_cast<Report&>(report));
 }
 
 template <FixedString... Context, class T, class Source>
@@ -54,13 +57,7 @@ Validated<T> read_json(T object, const Source& source, Reader::Mode mode,
       return Certifier::certify(std::move(object), std::move(document.report));
     reader.read(document.value, object, mode);
   }
-  const bool read_to_the_end = reader.report.size() <= options.max_errors;
-  Report report = read_to_the_end ? judge_what_was_read<Context...>(object, reader, inputs)
-                                  : std::move(reader.report);
-  if (report.size() > options.max_errors) {
-    while (report.size() > options.max_errors) Internals::errors(report).pop_back();
-    Internals::add(report, too_many_errors, {}).add({"count", options.max_errors});
-  }
+  Report report = judge_what_was_read<Context...>(object, reader, options.max_errors, inputs);
   return Certifier::certify(std::move(object), std::move(report));
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <validates/core/report.hpp>
+#include <validates/json/document.hpp>
 #include <validates/json/spelling.hpp>
+#include <validates/rules/change.hpp>
 #include <validates/rules/uniqueness.hpp>
 
 #include <nlohmann/json.hpp>
@@ -34,17 +36,30 @@ const Report& report_in(const T& result) {
   }
 }
 
+/// A rule may have any code, so an error is known by its code and its English together.
 inline int http_status_of(const Error& error) {
-  constexpr std::pair<std::string_view, int> statuses[] = {
-      {"syntax", 400},      {"duplicate_member", 400},   {"invalid_key", 400},
-      {"not_found", 404},   {"illegal_transition", 409}, {"constraint", 409},
-      {"stale_fence", 409}, {"stale_version", 412},      {"too_large", 413},
-      {"contended", 503}};
-  for (const auto& [code, status] : statuses) {
-    if (error.code() == code) return status;
+  static constexpr std::pair<ErrorKind, int> statuses[] = {
+      {json_syntax, 400},
+      {json_duplicate, 400},
+      {json_too_deep, 400},
+      {json_name_too_long, 400},
+      {json_too_large, 413},
+      {already_taken, 409},
+      {illegal_start, 409},
+      {illegal_transition, 409},
+      {stale_version, 412},
+      // The kinds of validates::write, on which JSON does not depend.
+      {{"invalid_key", "the idempotency %{option} %{reason}"}, 400},
+      {{"not_found", "the record was not found"}, 404},
+      {{"constraint", "was refused by the database: %{name}"}, 409},
+      {{"stale_fence", "the lock has passed to another holder"}, 409},
+      {{"stale_version", "the record was changed by someone else"}, 412},
+      {{"contended", "too many other writes got there first"}, 503}};
+  const ErrorKind& given = Internals::data(error).kind;
+  for (const auto& [kind, status] : statuses) {
+    if (given.code == kind.code && given.message == kind.message) return status;
   }
-  // `distinct` says "taken" too, but of the request alone.
-  return Internals::data(error).kind.message == already_taken.message ? 409 : 422;
+  return 422;
 }
 
 inline std::string_view http_phrase(int status) {

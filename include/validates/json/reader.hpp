@@ -11,6 +11,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <set>
@@ -53,7 +54,6 @@ class Reader {
   template <class T>
   void read(const nlohmann::json& value, T& target, Mode mode) {
     constexpr Shape shape = shape_of<T>();
-    if (report.size() > options_.max_errors) return;
     if (value.is_structured() && path_.size() >= options_.max_depth)
       return fail(json_too_deep).add({"count", options_.max_depth});
     if constexpr (shape == Shape::coded) {
@@ -76,6 +76,8 @@ class Reader {
  private:
   static Mode onto_nothing(Mode mode) { return mode == Mode::fresh ? mode : Mode::merge_fresh; }
 
+  [[nodiscard]] bool is_full() const { return report.size() > options_.max_errors; }
+
   ErrorData& note(const ErrorKind& kind) {
     ErrorData& error = Internals::add(report, kind, model_);
     for (std::size_t at = path_.size(); at-- > 0;) error.path.prepend(path_[at]);
@@ -93,18 +95,25 @@ class Reader {
   }
 
   void within(PathStep step, const auto& work) {
-    if (report.size() > options_.max_errors) return;
+    if (is_full()) return;
     path_.push_back(std::move(step));
     work();
     path_.pop_back();
   }
 
+  /// As `within`, for a name that the document chose.
+  void within_given(PathStep::Kind kind, const std::string& name, const auto& work) {
+    if (name.size() <= options_.max_name_bytes) return within({kind, name}, work);
+    if (!is_full()) fail(json_name_too_long).add({"count", options_.max_name_bytes});
+  }
+
   template <class T>
   void read_coded(const nlohmann::json& value, T& target, Mode mode) {
     const std::size_t errors = report.size();
-    CodedAs<T> plain{};
-    read(value, plain, onto_nothing(mode));
+    const bool merges = mode == Mode::merge && value.is_object();
     try {
+      CodedAs<T> plain = merges ? Codec<T>::to_column(target) : CodedAs<T>{};
+      read(value, plain, merges ? mode : onto_nothing(mode));
       if (report.size() == errors) target = Codec<T>::from_column(std::move(plain));
     } catch (const std::range_error& refusal) {
       fail(json_refused_by_codec).add({"reason", refusal.what()});
@@ -165,31 +174,43 @@ class Reader {
   void report_unknown(const nlohmann::json& object, const std::vector<std::string_view>& known) {
     for (const auto& item : object.items()) {
       if (std::ranges::count(known, item.key()) == 0)
-        within({PathStep::Kind::member, item.key()}, [&] { note(json_unknown); });
+        within_given(PathStep::Kind::member, item.key(), [&] { note(json_unknown); });
     }
   }
 
   template <class T>
   void read_map(const nlohmann::json& object, T& target, Mode mode) {
     using Key = typename T::key_type;
+    // Rules would show any other key in their own way, and so miss what is unread below it.
+    constexpr bool shown_as_given =
+        !HasCodec<Key> && !std::same_as<Key, char> &&
+        (std::same_as<Key, std::string> || Integer<Key> || std::is_enum_v<Key>);
+    const std::size_t errors = report.size();
     if (mode != Mode::merge) target.clear();
     for (const auto& item : object.items()) {
-      within({PathStep::Kind::item, item.key()}, [&] {
-        // A number is a key in one spelling only, so that two members cannot become one.
-        nlohmann::json spelled = item.key();
-        if (Integer<Key> && item.key().size() <= 20)
-          spelled = nlohmann::json::parse(item.key(), nullptr, false);
-        if (spelled.is_number() && spelled.dump() != item.key()) spelled = item.key();
-        const std::size_t errors = report.size();
-        Key key{};
-        read(spelled, key, Mode::fresh);
-        if (report.size() > errors) return mark_holder_unread();
-        if (mode != Mode::fresh && item.value().is_null())
-          return static_cast<void>(target.erase(key));
-        const auto [entry, is_new] = target.try_emplace(std::move(key));
-        read(item.value(), entry->second, is_new ? onto_nothing(mode) : mode);
-      });
+      within_given(PathStep::Kind::item, item.key(),
+                   [&] { read_entry(item.key(), item.value(), target, mode); });
     }
+    if (!shown_as_given && report.size() > errors) unread.insert(json_pointer(path_));
+  }
+
+  template <class T>
+  void read_entry(const std::string& name, const nlohmann::json& value, T& map, Mode mode) {
+    using Key = typename T::key_type;
+    const std::size_t errors = report.size();
+    Key key{};
+    read(is_numbered<Key>() ? number_or_text(name) : nlohmann::json(name), key, Mode::fresh);
+    if (report.size() > errors) return mark_holder_unread();
+    if (mode != Mode::fresh && value.is_null()) return static_cast<void>(map.erase(key));
+    const auto [entry, is_new] = map.try_emplace(std::move(key));
+    if (!is_new && mode != Mode::merge) return static_cast<void>(fail(json_duplicate));
+    read(value, entry->second, is_new ? onto_nothing(mode) : mode);
+  }
+
+  /// A number is a key in one spelling only, so that two members cannot become one.
+  static nlohmann::json number_or_text(const std::string& name) {
+    const auto number = nlohmann::json::parse(name, nullptr, false);
+    return number.is_number_integer() && number.dump() == name ? number : nlohmann::json(name);
   }
 
   template <class T>
@@ -199,7 +220,7 @@ class Reader {
     } else {
       target.clear();
     }
-    for (std::size_t at = 0; at < array.size(); ++at) {
+    for (std::size_t at = 0; at < array.size() && !is_full(); ++at) {
       within({PathStep::Kind::item, std::to_string(at)}, [&] {
         const std::size_t errors = report.size();
         ItemOf<T> item{};

@@ -10,6 +10,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <chrono>
+#include <concepts>
 #include <cstddef>
 #include <limits>
 #include <map>
@@ -26,13 +28,15 @@ template <class T>
 Layout layout_of() {
   constexpr Shape shape = shape_of<T>();
   if constexpr (requires { Codec<T>::enumerators; }) {
-    return {{"string", false, true}};
+    return {{.type = "string", .spelled = true}};
   } else if constexpr (shape == Shape::coded) {
     return {};
   } else if constexpr (shape == Shape::nullable) {
     Layout layout = layout_of<ContentOf<T>>();
     layout.nullable = true;
     return layout;
+  } else if constexpr (shape == Shape::duration) {
+    return layout_of<typename T::rep>();
   } else if constexpr (shape == Shape::map) {
     return {{"object"}, {layout_of<typename T::mapped_type>(), layout_of<typename T::key_type>()}};
   } else if constexpr (shape == Shape::array) {
@@ -41,10 +45,11 @@ Layout layout_of() {
     switch (shape) {
       case Shape::boolean: return {{"boolean"}};
       case Shape::integer: return {{"integer"}};
-      case Shape::real:
-      case Shape::duration: return {{"number"}};
+      case Shape::real: return {{.type = "number", .rounded = std::same_as<T, float>}};
       case Shape::object: return {{"object"}};
-      default: return {{"string", false, shape != Shape::text}};
+      default:
+        return {
+            {.type = "string", .spelled = shape != Shape::text, .rounded = shape == Shape::time}};
     }
   }
 }
@@ -65,7 +70,7 @@ class SchemaBuilder {
       references_[{typeid(T), true}] = "#";
       add_keywords(schema, object<T>(true));
     } else {
-      add_keywords(schema, of<T>(false));
+      add_keywords(schema, of<T>(true, std::string{type_name<T>}));
     }
     if (!definitions_.empty()) schema["$defs"] = definitions_;
     std::vector<std::string> omitted;
@@ -79,46 +84,68 @@ class SchemaBuilder {
  private:
   /// The models within a value bring their rules only `with_rules`, as `nested` asks.
   template <class T>
-  Schema of(bool with_rules) {
+  Schema of(bool with_rules, const std::string& where) {
     constexpr Shape shape = shape_of<T>();
     if constexpr (shape == Shape::enumeration || requires { Codec<T>::enumerators; }) {
       return {{"type", "string"}, {"enum", names_of_enumerators<T>()}};
     } else if constexpr (shape == Shape::coded) {
-      return of<CodedAs<T>>(false);
+      left_out.push_back({where, "codec"});
+      return of<CodedAs<T>>(false, where);
     } else if constexpr (shape == Shape::nullable) {
-      return or_null(of<ContentOf<T>>(with_rules));
+      return or_null(of<ContentOf<T>>(with_rules, where));
     } else if constexpr (shape == Shape::duration) {
-      return of<typename T::rep>(false);
-    } else if constexpr (shape == Shape::integer) {
-      return {{"type", "integer"},
-              {"minimum", +std::numeric_limits<T>::min()},
+      return of<typename T::rep>(false, where);
+    } else if constexpr (shape == Shape::integer || std::same_as<T, float>) {
+      return {{"type", layout_of<T>().type},
+              {"minimum", +std::numeric_limits<T>::lowest()},
               {"maximum", +std::numeric_limits<T>::max()}};
     } else if constexpr (shape == Shape::object) {
       return {{"type", "object"}, {"$ref", reference_to<T>(with_rules)}};
     } else if constexpr (shape == Shape::map || shape == Shape::array) {
-      return container<T>(with_rules);
+      return container<T>(with_rules, where);
+    } else if constexpr (shape == Shape::time) {
+      return instant<typename T::duration>(where);
+    } else if constexpr (shape == Shape::date) {
+      return {{"type", "string"}, {"format", "date"}};
     } else {
-      Schema schema{{"type", layout_of<T>().type}};
-      if (shape == Shape::date || shape == Shape::time)
-        schema["format"] = shape == Shape::date ? "date" : "date-time";
-      return schema;
+      return {{"type", layout_of<T>().type}};
     }
   }
 
+  /// The pattern refuses leap seconds, and fractions finer than a tick.
+  template <class Ticks>
+  Schema instant(const std::string& where) {
+    using namespace std::chrono;
+    constexpr bool holds_every_year = std::same_as<Ticks, seconds> ||
+                                      std::same_as<Ticks, milliseconds> ||
+                                      std::same_as<Ticks, microseconds>;
+    if (!holds_every_year) left_out.push_back({where, "time_range"});
+    return {
+        {"type", "string"},
+        {"format", "date-time"},
+        {"pattern", fmt::format(R"(^.{{10}}[Tt].{{6}}[0-5].(?:\.\d{{0,{}}}0*)?(?:[Zz]|[+-]..:..)$)",
+                                hh_mm_ss<Ticks>::fractional_width)}};
+  }
+
   template <class T>
-  Schema container(bool with_rules) {
-    Schema schema{{"type", Map<T> ? "object" : "array"},
-                  {Map<T> ? "additionalProperties" : "items", of<ElementOf<T>>(with_rules)}};
+  Schema container(bool with_rules, const std::string& where) {
+    Schema schema{
+        {"type", Map<T> ? "object" : "array"},
+        {Map<T> ? "additionalProperties" : "items", of<ElementOf<T>>(with_rules, where + "[]")}};
     if constexpr (Map<T>) {
       using Key = typename T::key_type;
-      if (Integer<Key>)
+      if constexpr (is_numbered<Key>()) {
         schema["propertyNames"] = {
-            {"pattern", std::is_signed_v<Key> ? "^(?:0|-?[1-9][0-9]*)$" : "^(?:0|[1-9][0-9]*)$"}};
-      if (layout_of<Key>().spelled) schema["propertyNames"] = of<Key>(false);
+            {"pattern", std::is_unsigned_v<Key> ? "^(?:0|[1-9][0-9]*)$" : "^(?:0|-?[1-9][0-9]*)$"}};
+        left_out.push_back({where, "key_range"});
+      } else if constexpr (!std::same_as<Key, std::string>) {
+        schema["propertyNames"] = of<Key>(false, where);
+      }
     } else if constexpr (FixedSize<T>) {
       schema["minItems"] = schema["maxItems"] = std::tuple_size_v<T>;
     } else if constexpr (SetOfUnique<T>) {
       schema["uniqueItems"] = true;
+      if (!layout_of<ItemOf<T>>().is_equal_as_written()) left_out.push_back({where, "distinct"});
     }
     return schema;
   }
@@ -138,6 +165,7 @@ class SchemaBuilder {
     const auto [known, is_new] = references_.try_emplace({typeid(T), with_rules});
     if (!is_new) return known->second;
     std::string name = fmt::format("{}{}", type_name<T>, with_rules ? "" : "Shape");
+    std::erase_if(name, [](char c) { return !letters_and_digits.has(c); });  // it goes into a URI
     while (definitions_.contains(name)) name += '_';
     known->second = "#/$defs/" + name;
     definitions_[name] = nullptr;  // holds the name while a recursive type is under way
@@ -160,12 +188,12 @@ class SchemaBuilder {
         if (is_its) own.insert(own.end(), rule->rules.begin(), rule->rules.end());
         return is_its;
       });
-      Schema property = of<Member>(translator.nests(own));
-      add_tightening(property, translator.translate(own, layout_of<Member>(),
-                                                    fmt::format("{}.{}", type_name<T>, name)));
+      const std::string where = fmt::format("{}.{}", type_name<T>, name);
+      const Layout layout = layout_of<Member>();
+      Schema property = of<Member>(translator.nests(own), where);
+      add_tightening(property, translator.translate(own, layout, where));
       schema["properties"][std::string{name}] = std::move(property);
-      const auto is_presence = [](const Description* rule) { return rule->name == "presence"; };
-      if (!may_be_absent<Member>() || std::ranges::any_of(translator.in_force(own), is_presence))
+      if (!may_be_absent<Member>() || (layout.nullable && translator.require_a_value(own)))
         schema["required"].push_back(name);
     });
     if (closed_) schema["additionalProperties"] = false;
@@ -201,7 +229,7 @@ class SchemaBuilder {
 template <class T, FixedString... Context>
 [[nodiscard]] std::string json_schema(const JsonOptions& options = {}) {
   if constexpr (sizeof...(Context) > 0)
-    detail::declared_contexts<detail::RulesFor<T>, Context...>();
+    detail::declared_contexts<detail::DocumentRules<T>, Context...>();
   return detail::json_text(
       detail::SchemaBuilder{{detail::text_of<Context>...}, options}.template document<T>(), 2);
 }

@@ -39,6 +39,8 @@ struct Judged {
   bool nullable = false;
   /// Its text stands for a date, a time or an enumerator.
   bool spelled = false;
+  /// Many spellings give one value, as with a `float` or a time.
+  bool rounded = false;
 
   [[nodiscard]] bool is_text() const { return type == "string" && !spelled; }
   [[nodiscard]] bool is_number() const { return type == "integer" || type == "number"; }
@@ -70,6 +72,7 @@ inline std::optional<Schema> both(std::optional<Schema> one, const std::optional
 
 inline std::optional<Schema> list_keyword(const Judged& judged, const Description& rule,
                                           bool included) {
+  if (judged.type == "object" || judged.type == "array") return std::nullopt;
   Schema values = Schema::array();
   for (const auto& [name, value] : rule.params) {
     const bool constant = value.kind != Scalar::Kind::member && value.kind != Scalar::Kind::input;
@@ -138,7 +141,12 @@ inline std::optional<Schema> number_keywords(const Judged& judged, const Descrip
 /// None where JSON Schema cannot say it. `rule` has no rules inside it.
 inline std::optional<Schema> keywords_of(const Judged& judged, const Description& rule) {
   const std::string_view name = rule.name;
-  if (judged.type.empty()) return std::nullopt;
+  // The text 0.1 is below 0.1F, which it becomes. Short binary fractions are spelled exactly.
+  const auto is_inexact = [](const Param& bound) {
+    return std::fmod(bound.value.real, 0x1p-8) != 0;
+  };
+  if (judged.type.empty() || (judged.rounded && std::ranges::any_of(rule.params, is_inexact)))
+    return std::nullopt;
   if (name == "presence") return present_keywords(judged, rule);
   if (name == "absence")
     return Schema{

@@ -30,6 +30,16 @@ namespace detail {
 struct Layout : Judged {
   /// Of an array, its items; of a map, its values and then its keys.
   std::vector<Layout> inner{};
+
+  /// Whether two values are equal only where their JSON is.
+  [[nodiscard]] bool is_equal_as_written() const {
+    return !type.empty() && type != "object" && type != "array" && !rounded;
+  }
+
+  /// Whether a `Codec` stands between the document and some of what the rules see.
+  [[nodiscard]] bool is_coded() const {
+    return type.empty() || std::ranges::any_of(inner, &Layout::is_coded);
+  }
 };
 
 /// Turns the rules of one value into keywords, and lists those that it cannot.
@@ -62,16 +72,30 @@ class RuleTranslator {
     });
   }
 
+  /// Whether an empty optional breaks the rules.
+  [[nodiscard]] bool require_a_value(std::span<const Description> rules) const {
+    const auto does = [this](const Description& rule) { return require_a_value({&rule, 1}); };
+    return std::ranges::any_of(in_force(rules), [&](const Description* rule) {
+      return rule->name == "presence" ||
+             (rule->name == "any_of" && std::ranges::all_of(rule->rules, does));
+    });
+  }
+
   void leave_out(const Description& rule, const std::string& where) const {
-    left_out_->push_back(
-        {where, std::string{rule.name == "rule" ? rule.param("code").text : rule.name}});
+    if (rule.name == "field") {
+      for (const Description* inner : in_force(rule.rules))
+        leave_out(*inner, where + "." + std::string{rule.param("member").text});
+    } else {
+      left_out_->push_back(
+          {where, std::string{rule.name == "rule" ? rule.param("code").text : rule.name}});
+    }
   }
 
   [[nodiscard]] Schema translate(std::span<const Description> rules, const Layout& layout,
                                  const std::string& where) const {
     Schema schema = Schema::object();
     for (const Description* rule : in_force(rules)) {
-      if (rule->name == "nested") continue;
+      if (rule->name == "nested" && !layout.is_coded()) continue;
       if (const std::optional<Schema> keywords = translate(*rule, layout, where)) {
         add_keywords(schema, *keywords);
       } else {
@@ -100,20 +124,22 @@ class RuleTranslator {
     }
     if (rule.name == "distinct" && layout.type == "array") {
       const Layout& item = layout.inner[0];
-      return !item.nullable && (item.is_number() || item.is_text())
+      return !item.nullable && item.is_equal_as_written()
                  ? std::optional{Schema{{"uniqueItems", true}}}
                  : std::nullopt;
     }
     if (rule.name == "allow_blank" && !layout.type.empty() && !nests(rule.rules)) {
-      return Schema{{"if", present_keywords(layout, rule)},
-                    {"then", translate(rule.rules, layout, where)}};
+      const Schema blank{{"not", present_keywords(layout, rule)}};
+      return Schema{{"anyOf", Schema::array({blank, translate(rule.rules, layout, where)})}};
     }
     if (rule.name == "any_of" || rule.name == "none_of") return choice(rule, layout);
     return rule.rules.empty() ? keywords_of(layout, rule) : std::nullopt;
   }
 
   /// All of its alternatives, or nothing: a part left out could make the schema refuse too much.
-  [[nodiscard]] std::optional<Schema> choice(const Description& rule, const Layout& layout) const {
+  [[nodiscard]] std::optional<Schema> choice(const Description& rule, Layout layout) const {
+    if (layout.type.empty()) return std::nullopt;
+    if (rule.name == "none_of") layout.nullable = false;  // its rules never see an empty value
     std::vector<UnexpressedRule> lacking;
     Schema alternatives = Schema::array();
     for (const Description& alternative : rule.rules)

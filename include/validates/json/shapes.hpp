@@ -5,6 +5,7 @@
 #include <validates/core/enumerators.hpp>
 #include <validates/core/validator.hpp>
 #include <validates/rules/change.hpp>
+#include <validates/rules/nested.hpp>
 
 #include <boost/hana/accessors.hpp>
 #include <boost/hana/adapt_struct.hpp>
@@ -17,6 +18,7 @@
 #include <algorithm>
 #include <concepts>
 #include <cstddef>
+#include <iterator>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -87,6 +89,16 @@ constexpr bool may_be_absent() {
   }
 }
 
+/// Whether a map's key of this type is written as the digits of a whole number.
+template <class Key>
+constexpr bool is_numbered() {
+  if constexpr (HasCodec<Key>) {
+    return is_numbered<CodedAs<Key>>();
+  } else {
+    return Integer<Key>;
+  }
+}
+
 template <class T>
 concept SetOfUnique = requires(T& set) { set.insert(std::declval<ItemOf<T>>()).second; };
 
@@ -100,6 +112,21 @@ void for_each_member(const auto& visit) {
     visit(std::string_view{boost::hana::first(accessor).c_str()}, boost::hana::second(accessor));
   });
 }
+
+template <class T>
+constexpr auto document_rules() {
+  if constexpr (Declares<T>) {
+    return RulesFor<T>{};
+  } else if constexpr (LeadsToModel<T>) {
+    return Declaration<T, true, Nested>{};
+  } else {
+    return Declaration<T, false>{};
+  }
+}
+
+/// A model's own rules, or those of the models in a container.
+template <class T>
+using DocumentRules = decltype(document_rules<T>());
 
 /// Empty for a type without rules.
 template <class T>
