@@ -352,7 +352,8 @@ TEST_CASE("an outbox numbers what commits, and relays it in order") {
 
   std::int64_t expected = 2;
   CHECK(outbox.relay([&](const Message& message) {
-    CHECK(message.sequence == expected++);
+    CHECK(message.sequence == expected);
+    ++expected;
     CHECK((message.id == seen[1].id) == (message.sequence == 2));
     if (message.sequence == 2)
       CHECK(outbox.relay([](const Message&) {}) == 0);  // the stream is taken
