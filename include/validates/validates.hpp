@@ -8,5 +8,5 @@
 #include <validates/rules/change.hpp>
 #include <validates/rules/declare.hpp>
 #include <validates/rules/format.hpp>
-#include <validates/rules/mermaid.hpp>
+
 #include <validates/rules/one_of.hpp>

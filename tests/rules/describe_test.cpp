@@ -1,5 +1,7 @@
 #include "support/verdicts.hpp"
 
+#include <validates/rules/mermaid.hpp>
+
 #include <string>
 
 namespace describe_test {

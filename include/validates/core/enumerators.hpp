@@ -32,7 +32,8 @@ constexpr std::string_view name_at() {
 template <class Enum>
 inline constexpr std::array enumerator_names =
     []<int... Offset>(std::integer_sequence<int, Offset...>) {
-      return std::array{name_at<Enum, lowest_enumerator + Offset>()...};
+      return std::array<std::string_view, enumerators_tried>{
+          name_at<Enum, lowest_enumerator + Offset>()...};
     }(std::make_integer_sequence<int, enumerators_tried>{});
 
 template <class Enum>

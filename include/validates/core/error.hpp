@@ -1,9 +1,11 @@
 #pragma once
 
+#include <validates/core/box.hpp>
 #include <validates/core/message.hpp>
 #include <validates/core/param.hpp>
 #include <validates/core/path.hpp>
 
+#include <concepts>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,31 +32,53 @@ struct OwnedParam {
   std::string name;
   Scalar value;  // without its text
   std::string text;
+  Box<OwnedParam> earlier;
+
+  /// Appends the earlier ones and this.
+  void list(std::vector<Param>& all) const {
+    if (earlier) earlier->list(all);
+    all.push_back({name, value});
+    all.back().value.text = text;
+  }
+};
+
+/// The parameter `attribute`, naming a member by text with static storage.
+struct Attribute {
+  std::string_view name{};
+};
+
+/// Of an error that a user added. The message is never interpolated.
+struct OwnWords {
+  std::string code;
+  std::string message;
 };
 
 /// What the library's layers know of an error; users see it through `Error`.
 struct ErrorData {
   ErrorKind kind{"", ""};
   std::string_view model{};
-  bool reworded =
-      false;  // the declaration chose the message, so a locale's general one must not win
+  /// The declaration chose the message, so a locale's general one must not win.
+  bool reworded = false;
   Path path{};
-  std::vector<OwnedParam> params{};
-  std::string own_code{};     // of an error that a user added
-  std::string own_message{};  // likewise; never interpolated
+  Attribute attribute{};
+  Box<OwnedParam> params{};
+  Box<OwnWords> own{};
 
   [[nodiscard]] bool has(std::string_view name) const {
-    for (const OwnedParam& param : params) {
-      if (param.name == name) return true;
-    }
-    return false;
+    const OwnedParam* param = params.get();
+    while (param != nullptr && param->name != name) param = param->earlier.get();
+    return param != nullptr;
   }
 
   /// Takes the place of a constant parameter of the same name.
-  void add(const Param& param) {
-    params.push_back({std::string{param.name}, param.value, std::string{param.value.text}});
-    params.back().value.text = {};
+  [[gnu::noinline]] void add(const Param& param) {
+    Scalar value = param.value;
+    const std::string_view text = std::exchange(value.text, {});
+    params =
+        Box<OwnedParam>{{std::string{param.name}, value, std::string{text}, std::move(params)}};
   }
+
+  void add(std::same_as<Attribute> auto given) { attribute = given; }
 };
 
 struct Internals;
@@ -67,8 +91,7 @@ class Error {
   /// An error of the caller's own. The message is shown as it is.
   Error(std::string_view path, std::string code, std::string message)
       : data_{.path = detail::Path::parse(path),
-              .own_code = std::move(code),
-              .own_message = std::move(message)} {}
+              .own = detail::Box<detail::OwnWords>{{std::move(code), std::move(message)}}} {}
 
   explicit Error(const ErrorKind& kind) : data_{.kind = kind} {}
 
@@ -77,7 +100,7 @@ class Error {
   [[nodiscard]] std::vector<PathStep> path_steps() const { return data_.path.steps(); }
 
   [[nodiscard]] std::string_view code() const& {
-    return data_.own_code.empty() ? data_.kind.code : data_.own_code;
+    return data_.own ? data_.own->code : data_.kind.code;
   }
   [[nodiscard]] std::string code() const&& { return std::string{code()}; }
 
@@ -85,12 +108,11 @@ class Error {
   [[nodiscard]] std::vector<Param> params() const& {
     std::vector<Param> all;
     for (const Param& constant : data_.kind.params) {
-      if (!data_.has(constant.name)) all.push_back(constant);
+      if (!data_.has(constant.name)) all.push_back(Param{constant});
     }
-    for (const detail::OwnedParam& param : data_.params) {
-      all.push_back({param.name, param.value});
-      all.back().value.text = param.text;
-    }
+    if (!data_.attribute.name.empty())
+      all.push_back({"attribute", {Scalar::Kind::member, data_.attribute.name}});
+    if (data_.params) data_.params->list(all);
     return all;
   }
   void params() const&& = delete;
@@ -105,8 +127,7 @@ class Error {
 
   /// "must not be blank"
   [[nodiscard]] std::string message() const {
-    return data_.kind.message.empty() ? data_.own_message
-                                      : detail::interpolate(data_.kind.message, params());
+    return data_.own ? data_.own->message : detail::interpolate(data_.kind.message, params());
   }
 
   /// "First name must not be blank"; on the whole object, the message alone.

@@ -52,8 +52,8 @@ struct Scalar {
   [[nodiscard]] std::string to_string() const {
     switch (kind) {
       case Kind::boolean: return integer != 0 ? "true" : "false";
-      case Kind::integer: return fmt::format("{}", integer);
-      case Kind::unsigned_integer: return fmt::format("{}", static_cast<std::uint64_t>(integer));
+      case Kind::integer: return std::to_string(integer);
+      case Kind::unsigned_integer: return std::to_string(static_cast<std::uint64_t>(integer));
       case Kind::real: return fmt::format("{}", real);
       default: return std::string{text};
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <validates/core/box.hpp>
+
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -27,35 +29,40 @@ class Path {
   /// Reads `rooms[1].name`. Any text is accepted, and `to_string` gives it back.
   static Path parse(std::string_view text) {
     Path path;
-    for (std::string_view rest = text; !rest.empty();) {
+    std::string_view rest = text;
+    for (std::size_t steps = 0; !rest.empty() && steps < most_parsed_steps; ++steps) {
       const std::size_t dot = rest.find_last_of(rest.back() == ']' ? '[' : '.');
-      if (dot == std::string_view::npos) {
-        path.prepend({PathStep::Kind::member, std::string{rest}});
-        break;
-      }
+      if (dot == std::string_view::npos) break;
       const bool item = rest[dot] == '[';
       path.prepend({item ? PathStep::Kind::item : PathStep::Kind::member,
                     std::string{rest.substr(dot + 1, rest.size() - dot - (item ? 2 : 1))}});
       rest = rest.substr(0, dot);
     }
-    if (path.to_string() != text) path.outer_ = {{PathStep::Kind::member, std::string{text}}};
-    return path;
+    if (!rest.empty()) path.prepend({PathStep::Kind::member, std::string{rest}});
+    if (path.to_string() == text) return path;
+    Path whole;
+    whole.prepend({PathStep::Kind::member, std::string{text}});
+    return whole;
   }
 
-  void prepend(PathStep step) { outer_.push_back(std::move(step)); }
+  [[gnu::noinline]] void prepend(PathStep step) {
+    outermost_ = Box<Link>{{std::move(step), std::move(outermost_)}};
+  }
 
   /// Both have static storage.
   void prepend_declared(std::string_view name, std::string_view member) {
-    if (innermost_.empty() && outer_.empty()) {
+    if (innermost_.empty() && !outermost_) {
       innermost_ = name;
       innermost_member_ = member;
     } else {
-      prepend(declared(name, member));
+      prepend_copy(name, member);
     }
   }
 
   [[nodiscard]] std::vector<PathStep> steps() const {
-    std::vector<PathStep> all(outer_.rbegin(), outer_.rend());
+    std::vector<PathStep> all;
+    for (const Link* link = outermost_.get(); link != nullptr; link = link->inner.get())
+      all.push_back(PathStep{link->step});
     if (!innermost_.empty()) all.push_back(declared(innermost_, innermost_member_));
     return all;
   }
@@ -73,6 +80,18 @@ class Path {
   }
 
  private:
+  struct Link {
+    PathStep step;
+    Box<Link> inner;
+  };
+
+  /// Links are destroyed recursively, so the front of a longer path stays one step.
+  static constexpr std::size_t most_parsed_steps = 1024;
+
+  [[gnu::noinline]] void prepend_copy(std::string_view name, std::string_view member) {
+    prepend(declared(name, member));
+  }
+
   static PathStep declared(std::string_view name, std::string_view member) {
     return {PathStep::Kind::member, std::string{name},
             name == member ? std::string_view{} : member};
@@ -80,7 +99,7 @@ class Path {
 
   std::string_view innermost_;
   std::string_view innermost_member_;
-  std::vector<PathStep> outer_;  // innermost first
+  Box<Link> outermost_;
 };
 
 }  // namespace detail

@@ -57,7 +57,7 @@ inline void write_step(std::string_view member, Path& path) {
 }
 
 inline void write_step(std::size_t index, Path& path) {
-  path.prepend({PathStep::Kind::item, Scalar{index}.to_string()});
+  path.prepend({PathStep::Kind::item, std::to_string(index)});
 }
 
 template <class Key>

@@ -66,7 +66,7 @@ struct Scope {
   [[no_unique_address]] Selection selection{};
 
   /// Reports an error here, with any parameters that only the run time knows.
-  template <std::same_as<Param>... Params>
+  template <class... Params>
   [[gnu::always_inline]] constexpr void fail(const ErrorKind& kind, const Params&... params) const {
     if constexpr (collects) {
       [[maybe_unused]] ErrorData& error = add_error(*sink, kind, type_name<Model>, place);

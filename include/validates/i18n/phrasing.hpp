@@ -71,7 +71,7 @@ class Phrasing {
   /// The declaration or the caller chose the message.
   [[nodiscard]] bool chosen() const {
     const ErrorData& data = Internals::data(error_);
-    return data.reworded || (data.kind.message.empty() && data.own_message != "is not valid");
+    return data.reworded || (data.own && data.own->message != "is not valid");
   }
 
   /// Arabic's format leaves the name to the message, and Japanese's joins the two without a space.

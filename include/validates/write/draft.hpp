@@ -85,6 +85,9 @@ class Draft {
     found_absent_.push_back(found_absent);
   }
 
+  /// For another draft to commit. This one must have read nothing.
+  std::vector<store::Step> take_steps() { return std::move(commit_.steps); }
+
   void finish_with(decltype(store::Commit::finish) finish) { commit_.finish = std::move(finish); }
 
   [[nodiscard]] std::size_t steps() const { return found_absent_.size(); }

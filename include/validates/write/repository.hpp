@@ -2,6 +2,7 @@
 
 #include <validates/validates.hpp>
 #include <validates/write/batch.hpp>
+#include <validates/write/bulk.hpp>
 #include <validates/write/checks.hpp>
 
 #include <validates/write/options.hpp>
@@ -9,11 +10,13 @@
 #include <validates/write/staging.hpp>
 #include <validates/write/write_path.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -65,6 +68,32 @@ class Repository {
     if (options.version) throw std::invalid_argument{"an insert has no version to expect"};
     return write(request_with("insert", snapshot, options), options, inputs,
                  [&](auto& staging) { staging.insert(snapshot); });
+  }
+
+  /// The outcomes that `insert` would give one by one, from far fewer commits. If it throws, the
+  /// groups before are written; with keys, calling it again is safe.
+  template <class Inputs = NoInputs>
+  std::vector<Outcome<T>> insert_all(std::span<const T> records, const BulkOptions<T>& options = {},
+                                     const Inputs& inputs = {}) const {
+    if (options.group_size == 0) throw std::invalid_argument{"the group size is zero"};
+    std::vector<Outcome<T>> outcomes;
+    outcomes.reserve(records.size());
+    // Groups shrink where the store refuses rows, so that a refusal wastes little, and grow again.
+    for (std::size_t size = options.group_size; outcomes.size() < records.size();) {
+      const std::span<const T> rest = records.subspan(outcomes.size());
+      size = std::min(size, rest.size());
+      const std::optional<std::size_t> suspect =
+          size == 1 ? 0 : insert_group(rest.first(size), options, inputs, outcomes);
+      if (suspect > 0) {
+        size = *suspect;
+        continue;
+      }
+      if (suspect) outcomes.push_back(insert(rest[0], options_for(rest[0], options), inputs));
+      size = outcomes.back().applied() || !suspect ? std::min(size * 2, options.group_size)
+                                                   : (size + 1) / 2;
+      if (options.progress) options.progress(outcomes.size());
+    }
+    return outcomes;
   }
 
   /// The record's version is the one that was read.
@@ -175,16 +204,50 @@ class Repository {
                    bool runs_users_function = false) const {
     if (options.version && !mapping_->version)
       throw std::invalid_argument{"the version option needs a model with lock_version"};
-    detail::WriteResult result =
+    return outcome_of(
         detail::WritePath{*mapping_->store, request, options, runs_users_function}.run(
             [&](detail::Attempt& attempt) {
               detail::Staging<T, Inputs> staging{attempt, mapping_, request.operation, inputs,
                                                  options.version};
               operate(staging);
-            });
+            }));
+  }
+
+  [[nodiscard]] Outcome<T> outcome_of(detail::WriteResult result) const {
     std::optional<T> record;
     if (!result.records.empty()) record = detail::from_record<T>(result.records.front(), *mapping_);
     return {result.status, std::move(result.report), std::move(record)};
+  }
+
+  static WriteOptions options_for(const T& record, const BulkOptions<T>& options) {
+    return {.key = options.key ? options.key(record) : "",
+            .scope = options.scope,
+            .fence = options.fence};
+  }
+
+  /// Appends an outcome for each record, or none and returns the position of the one to suspect.
+  template <class Inputs>
+  std::optional<std::size_t> insert_group(std::span<const T> records, const BulkOptions<T>& options,
+                                          const Inputs& inputs,
+                                          std::vector<Outcome<T>>& outcomes) const {
+    detail::InsertGroup group{*mapping_->store};
+    for (const T& record : records) {
+      detail::InsertGroup::Member& member = group.add();
+      member.options = options_for(record, options);
+      member.request = request_with("insert", record, member.options);
+      if (Report bad = detail::check_key(member.options); !bad.ok())
+        member.attempt.refuse(Status::invalid, std::move(bad));
+      detail::Staging<T, Inputs>{member.attempt, mapping_, "insert", inputs}.insert(record);
+    }
+    if (const std::optional<std::size_t> suspect = group.commit(options.fence)) return suspect;
+    for (std::size_t at = 0; at < records.size(); ++at) {
+      // A refused record goes the usual way, on which its receipt is looked for.
+      detail::Attempt& attempt = group.attempt_at(at);
+      outcomes.push_back(attempt.refused()
+                             ? insert(records[at], options_for(records[at], options), inputs)
+                             : outcome_of(attempt.take_result()));
+    }
+    return std::nullopt;
   }
 
   [[nodiscard]] detail::Request request_for(std::string_view operation, const Key& key) const {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <utility>
+
+namespace validates::detail {
+
+/// A value on the heap, or none, that copies as a value does. It keeps an error small, and the code
+/// for its rare parts out of every model's file.
+template <class T>
+class Box {
+ public:
+  Box() = default;
+  explicit Box(T value) : value_{new T(std::move(value))} {}
+  Box(const Box& other) : value_{other ? new T(*other.value_) : nullptr} {}
+  Box(Box&& other) noexcept : value_{std::exchange(other.value_, nullptr)} {}
+
+  Box& operator=(Box other) noexcept {
+    std::swap(value_, other.value_);
+    return *this;
+  }
+
+  ~Box() {
+    if (value_ != nullptr) destroy(value_);
+  }
+
+  explicit operator bool() const { return value_ != nullptr; }
+  [[nodiscard]] const T* get() const { return value_; }
+  const T* operator->() const { return value_; }
+
+ private:
+  [[gnu::noinline]] static void destroy(T* value) { delete value; }
+
+  T* value_ = nullptr;
+};
+
+}  // namespace validates::detail
