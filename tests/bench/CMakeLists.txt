@@ -1,0 +1,14 @@
+# The build with the docs compiles the benchmarks, and the lint build reads them; `run` times them.
+if(NOT VALIDATES_TEST_USAGE AND NOT VALIDATES_LINT)
+  return()
+endif()
+find_package(benchmark CONFIG REQUIRED)
+
+add_executable(benchmarks backlog.cpp compiling.cpp peers.cpp validation.cpp writes.cpp
+  ../support/servers.cpp)
+target_link_libraries(benchmarks PRIVATE test_base ${every_component} benchmark::benchmark_main)
+target_compile_definitions(benchmarks PRIVATE BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+# One unit is quicker to check, but would change what the optimiser inlines.
+if(NOT CMAKE_BUILD_TYPE)
+  set_target_properties(benchmarks PROPERTIES UNITY_BUILD ON)
+endif()

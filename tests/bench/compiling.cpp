@@ -1,0 +1,84 @@
+#include "compare.hpp"
+#include "support/temp_dir.hpp"
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <string>
+
+namespace compiling {
+namespace {
+
+using namespace bench;
+
+/// The CPU seconds of g++ -O2 on the source. It notes the peak memory in `mib`.
+Side compiler_on(const std::string& source, benchmark::Counter& mib) {
+  return [source, &mib] {
+    const support::TempDir directory;
+    const std::string file = directory.path() / "source.cpp";
+    std::ofstream{file} << source;
+    const pid_t child = fork();
+    if (child == 0) {
+      execlp("g++", "g++", "-std=c++20", "-O2", "-I" BENCH_DIR, "-I" BENCH_DIR "/../../include",
+             "-c", file.c_str(), "-o", "/dev/null", nullptr);
+      _exit(127);
+    }
+    int status = 0;
+    rusage used{};
+    require(wait4(child, &status, 0, &used) == child && status == 0, "the source to compile");
+    mib = static_cast<double>(used.ru_maxrss) / 1024;
+    return static_cast<double>(used.ru_utime.tv_sec + used.ru_stime.tv_sec) +
+           static_cast<double>(used.ru_utime.tv_usec + used.ru_stime.tv_usec) / 1e6;
+  };
+}
+
+/// Each model has `members` members with two rules each, no two with the same bounds.
+std::string models(int count, int members) {
+  std::string source = "#include <validates/validates.hpp>\n";
+  for (int model = 0; model < count; ++model) {
+    std::string declared;
+    std::string rules;
+    for (int member = 0; member < members; ++member) {
+      const int bound = 10 + model * members + member;
+      declared += fmt::format("{} m{};", member % 2 == 0 ? "std::string" : "int", member);
+      rules += fmt::format(", field<&M{}::m{}>({}<{}>)", model, member,
+                           member % 2 == 0 ? "presence, max_length" : "greater_than<0>, less_than",
+                           bound);
+    }
+    source += fmt::format(
+        "struct M{0} {{ {1} }};\nVALIDATES(M{0}{2})\nauto check(const M{0}& m) {{ return "
+        "validates::validate(m); }}\n",
+        model, declared, rules);
+  }
+  return source;
+}
+
+void sources(benchmark::State& state, const std::string& a, const std::string& b) {
+  compare(state, compiler_on(a, state.counters["a MiB"]), compiler_on(b, state.counters["b MiB"]));
+}
+
+constexpr const char* by_rules =
+    "#include \"signup.hpp\"\nauto check(const Signup& form) { return validates::validate(form); }";
+constexpr const char* by_hand =
+    "#include \"signup_by_hand.hpp\"\nauto check(const Signup& form) { return "
+    "by_hand::check<true>(form); }";
+
+}  // namespace
+
+BENCHMARK_CAPTURE(sources, form, by_rules, by_hand)
+    ->Name("compile/the form: ours : hand")
+    ->Iterations(7);
+BENCHMARK_CAPTURE(sources, models, models(100, 5), models(10, 5))
+    ->Name("compile/models: 100 : 10")
+    ->Iterations(1);
+BENCHMARK_CAPTURE(sources, rules, models(1, 50), models(1, 5))
+    ->Name("compile/rules: 100 : 10")
+    ->Iterations(3);
+BENCHMARK_CAPTURE(sources, empty, models(0, 0), "#include <string>\n#include <vector>")
+    ->Name("compile/no model: ours : string and vector")
+    ->Iterations(3);
+
+}  // namespace compiling

@@ -1,0 +1,124 @@
+#include "backend.hpp"
+#include "compare.hpp"
+#include "support/models.hpp"
+#include "writes_by_hand.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace writes {
+namespace {
+
+using namespace bench;
+using support::Order;
+using Orders = validates::Repository<Order>;
+using Write = std::function<bool(const Order&, const std::string& key)>;
+
+constexpr std::size_t round_size = 10;
+
+/// Ids are scattered, as UUIDs would be.
+Order numbered(std::size_t number) {
+  return support::order(fmt::format("{:016x}", number * 0x9E3779B97F4A7C15U));
+}
+
+Write through(const Orders& orders) {
+  return [orders](const Order& order, const std::string& key) {
+    return (order.version == 0 ? orders.insert(order, {.key = key})
+                               : orders.update(order, {.key = key}))
+        .applied();
+  };
+}
+
+/// Both sides must give these answers.
+void check_verdicts(const Write& write) {
+  using support::State;
+  require(write({"a", 1, "n"}, "1") && !write({"b", 1, "n"}, "2") && !write({"c", 1, "m"}, "1"),
+          "a number and a key to be used once");
+  require(
+      write({"a", 1, "n", State::paid, 5, 1}, "3") && !write({"a", 1, "n", State::paid, 6, 1}, "4"),
+      "a stale version to be refused");
+  require(!write({"a", 1, "n", State::failed, 5, 2}, "5"), "an illegal transition to be refused");
+}
+
+/// Times inserts, or the updates that follow them.
+Side writing(const Write& write, bool updates, std::size_t next = 0) {
+  return [=]() mutable {
+    std::vector<Order> orders;
+    for (std::size_t i = 0; i < round_size; ++i) orders.push_back(numbered(next++));
+    const auto write_all = [&] {
+      for (const Order& order : orders)
+        require(write(order, order.id + (order.version == 0 ? "" : "+")), "the write to apply");
+    };
+    const double inserting = timed(round_size, write_all);
+    for (Order& order : orders)
+      order = {order.id, order.org, order.number, support::State::paid, 20, 1};
+    return updates ? timed(round_size, write_all) : inserting;
+  };
+}
+
+void against_hand(benchmark::State& state, const std::string& kind, bool updates) {
+  const Backend backend{kind, true};
+  const Write ours = through(support::created<Order>(*backend.store, "ours"));
+  const auto writer = by_hand::writer_on(backend);
+  const Write theirs = std::bind_front(&by_hand::Writer::write, writer.get());
+  check_verdicts(ours);
+  check_verdicts(theirs);
+  compare(state, writing(ours, updates), writing(theirs, updates));
+}
+
+void load(const Orders& orders, std::size_t first, std::size_t count) {
+  std::vector<Order> some;
+  for (std::size_t i = 0; i < count; ++i) some.push_back(numbered(first + i));
+  const auto outcomes = orders.insert_all(some, {.key = &Order::id});
+  require(std::ranges::all_of(outcomes, &validates::Outcome<Order>::applied), "every row to apply");
+}
+
+void bulk(benchmark::State& state) {
+  const Backend singly{"sqlite", true};
+  const Backend in_groups{"sqlite", true};
+  const Orders orders = support::created<Order>(*in_groups.store, "orders");
+  std::size_t next = 0;
+  compare(state, writing(through(support::created<Order>(*singly.store, "orders")), false), [&] {
+    return timed(2000, [&] { load(orders, std::exchange(next, next + 2000), 2000); });
+  });
+}
+
+/// Without syncs, which would hide the growth.
+void table_size(benchmark::State& state, const std::string& kind) {
+  const auto filled = [&](const Backend& backend, std::size_t rows, const char* counter) {
+    const Orders orders = support::created<Order>(*backend.store, "orders");
+    for (std::size_t first = 0; first < rows; first += 1000) load(orders, first, 1000);
+    state.counters[counter] = resident_mib();
+    return writing(through(orders), false, rows);
+  };
+  const Backend small{kind, false};
+  const Backend large{kind, false};
+  const Side on_small = filled(small, 100'000, "b MiB");
+  compare(state, filled(large, 1'000'000, "a MiB"), on_small);
+}
+
+[[maybe_unused]] const bool registered = [] {  // NOLINT(cert-err58-cpp): as BENCHMARK does
+  for (const std::string kind : {"sqlite", "postgres", "redis"}) {
+    benchmark::RegisterBenchmark(("write/" + kind + " insert: ours : hand").c_str(), against_hand,
+                                 kind, false)
+        ->Iterations(201);
+    benchmark::RegisterBenchmark(("write/" + kind + " update: ours : hand").c_str(), against_hand,
+                                 kind, true)
+        ->Iterations(101);
+  }
+  benchmark::RegisterBenchmark("write/sqlite row: singly : in bulk", bulk)->Iterations(15);
+  for (const std::string kind : {"sqlite", "postgres", "redis", "memory"}) {
+    benchmark::RegisterBenchmark(("scale/" + kind + " insert: at 10^6 rows : at 10^5").c_str(),
+                                 table_size, kind)
+        ->Iterations(501);
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace writes
