@@ -30,7 +30,7 @@ concept Reported = std::same_as<T, Report> || requires(const T& result) {
 template <Reported T>
 const Report& report_in(const T& result) {
   if constexpr (std::same_as<T, Report>) {
-    return result;
+    return result;  // NOLINT(bugprone-return-const-ref-from-parameter): callers hold it
   } else {
     return result.report();
   }

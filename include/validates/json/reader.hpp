@@ -54,9 +54,9 @@ class Reader {
   template <class T>
   void read(const nlohmann::json& value, T& target, Mode mode) {
     constexpr Shape shape = shape_of<T>();
-    if (value.is_structured() && path_.size() >= options_.max_depth)
-      return fail(json_too_deep).add({"count", options_.max_depth});
-    if constexpr (shape == Shape::coded) {
+    if (value.is_structured() && path_.size() >= options_.max_depth) {
+      fail(json_too_deep).add({"count", options_.max_depth});
+    } else if constexpr (shape == Shape::coded) {
       read_coded(value, target, mode);
     } else if constexpr (shape == Shape::nullable) {
       read_nullable(value, target, mode);
@@ -143,7 +143,7 @@ class Reader {
   template <class T>
   void read_object(const nlohmann::json& object, T& target, Mode mode) {
     const bool limited = path_.empty() && mode == Mode::merge;
-    const std::string_view outer = std::exchange(model_, type_name<T>);
+    const auto outer = std::exchange(model_, type_name<T>);
     std::vector<std::string_view> known;
     for_each_member<T>([&](std::string_view name, auto get) {
       known.push_back(name);
@@ -200,11 +200,16 @@ class Reader {
     const std::size_t errors = report.size();
     Key key{};
     read(is_numbered<Key>() ? number_or_text(name) : nlohmann::json(name), key, Mode::fresh);
-    if (report.size() > errors) return mark_holder_unread();
-    if (mode != Mode::fresh && value.is_null()) return static_cast<void>(map.erase(key));
-    const auto [entry, is_new] = map.try_emplace(std::move(key));
-    if (!is_new && mode != Mode::merge) return static_cast<void>(fail(json_duplicate));
-    read(value, entry->second, is_new ? onto_nothing(mode) : mode);
+    if (report.size() > errors) {
+      mark_holder_unread();
+    } else if (mode != Mode::fresh && value.is_null()) {
+      map.erase(key);
+    } else if (mode != Mode::merge && map.contains(key)) {
+      fail(json_duplicate);
+    } else {
+      const auto [entry, is_new] = map.try_emplace(std::move(key));
+      read(value, entry->second, is_new ? onto_nothing(mode) : mode);
+    }
   }
 
   /// A number is a key in one spelling only, so that two members cannot become one.

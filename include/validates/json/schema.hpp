@@ -74,6 +74,7 @@ class SchemaBuilder {
     }
     if (!definitions_.empty()) schema["$defs"] = definitions_;
     std::vector<std::string> omitted;
+    omitted.reserve(left_out.size());
     for (const auto& [where, rule] : left_out)
       omitted.push_back(fmt::format("{} on {}", rule, where));
     if (!omitted.empty())

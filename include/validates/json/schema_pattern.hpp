@@ -26,8 +26,8 @@ inline std::optional<std::string> take_escape(std::string_view& rest, bool in_cl
   if (c == 's') return in_class ? R"(\t\n\f\r )" : R"([\t\n\f\r ])";
   if (c == 'S' && !in_class) return R"([^\t\n\f\r ])";
   if (c == '-') return in_class ? R"(\-)" : "-";
-  if (c == 'p' ||
-      c == 'P') {  // the general categories, whose names are short; scripts are spelled otherwise
+  // The general categories have short names. Scripts are spelled otherwise there.
+  if (c == 'p' || c == 'P') {
     if (!skip(rest, '{')) return std::nullopt;
     const std::string name{take_run(rest, ascii_letters)};
     return skip(rest, '}') && name.size() <= 2 && name != "Yi" && name != "C"
@@ -39,24 +39,38 @@ inline std::optional<std::string> take_escape(std::string_view& rest, bool in_cl
   return letters_and_digits.has(c) ? std::nullopt : std::optional{pattern_for_literal({&c, 1})};
 }
 
+/// As `take_escape`, but none for a set such as `\d` at either end of a range.
+inline std::optional<std::string> take_class_escape(std::string_view& rest, bool after_dash) {
+  const bool is_set = rest.find_first_of("dDwWspP") == 0;
+  const std::optional<std::string> escape = take_escape(rest, true);
+  const bool before_dash = rest.starts_with('-') && !rest.starts_with("-]");
+  return is_set && (after_dash || before_dash) ? std::nullopt : escape;
+}
+
+/// Whether the text starts with flags, a named group, a POSIX class or a `]` that opens a class.
+inline bool starts_with_re2_syntax(std::string_view rest, bool in_class) {
+  if (in_class) return rest.starts_with("[:");
+  return (rest.starts_with("(?") && !rest.starts_with("(?:")) || rest.starts_with("[]") ||
+         rest.starts_with("[^]");
+}
+
+inline std::string outside_class(char c) {
+  if (c == '.') return R"([^\n])";
+  return c == '}' || c == ']' ? std::string{'\\', c} : std::string{c};
+}
+
 /// The same pattern for JSON Schema; none if it uses anything that may mean something else there.
 inline std::optional<std::string> portable_pattern(std::string_view rest) {
   std::string pattern;
   bool in_class = false;
   while (!rest.empty()) {
-    const bool has_flags = !in_class && rest.starts_with("(?") && !rest.starts_with("(?:");
-    const bool odd_class =
-        in_class ? rest.starts_with("[:") : rest.starts_with("[]") || rest.starts_with("[^]");
-    if (has_flags || odd_class) return std::nullopt;
+    if (starts_with_re2_syntax(rest, in_class)) return std::nullopt;
     const char c = rest[0];
     rest.remove_prefix(1);
     if (c == '\\') {
-      const bool after_dash = pattern.ends_with('-');
-      const bool is_set =
-          !rest.empty() && std::string_view{"dDwWspP"}.find(rest[0]) != std::string_view::npos;
-      const std::optional<std::string> escape = take_escape(rest, in_class);
-      const bool before_dash = rest.starts_with('-') && !rest.starts_with("-]");
-      if (!escape || (in_class && is_set && (after_dash || before_dash))) return std::nullopt;
+      const std::optional<std::string> escape =
+          in_class ? take_class_escape(rest, pattern.ends_with('-')) : take_escape(rest, false);
+      if (!escape) return std::nullopt;
       pattern += *escape;
     } else if (in_class) {
       in_class = c != ']';
@@ -67,7 +81,7 @@ inline std::optional<std::string> portable_pattern(std::string_view rest) {
       pattern += "{" + counts + "}";
     } else {
       in_class = c == '[';
-      pattern += c == '.' ? R"([^\n])" : std::string(c == '}' || c == ']' ? 1 : 0, '\\') + c;
+      pattern += outside_class(c);
     }
   }
   return pattern;
