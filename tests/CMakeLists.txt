@@ -96,6 +96,9 @@ function(add_test_folder folder)
   endif()
   target_sources(${program} PRIVATE ${sources})
 
+  if(NOT VALIDATES_TEST_USAGE)  # Shorter tests take the sanitizers through the same code.
+    string(APPEND tag "~[long]")
+  endif()
   list(TRANSFORM names REPLACE "^.+$" "[#\\0]${tag}~[.]" OUTPUT_VARIABLE filters)
   list(JOIN filters "," filter)
   add_test(NAME ${folder} COMMAND ${program} --warn NoTests --filenames-as-tags ${filter})

@@ -113,7 +113,7 @@ TEST_CASE("threads that share a repository", "[threads]") {
   }
 }
 
-TEST_CASE("eight processes race through the same 300 writes", "[processes]") {
+TEST_CASE("eight processes race through the same 300 writes", "[processes][long]") {
   const auto kind = GENERATE(from_range(support::persistent_store_kinds()));
   CAPTURE(kind);
   support::Database db{kind};

@@ -41,7 +41,10 @@ class LockState {
       lock.unlock();
       if (lost()) return false;
       lock.lock();
-      if (depth_ > 0) return ++depth_ > 0;
+      if (depth_ > 0) {
+        ++depth_;
+        return true;
+      }
     }
     if (!vacated_.wait_until(lock, deadline, [this] { return thread_ == std::thread::id{}; }))
       return false;

@@ -106,9 +106,7 @@ class PostgresStore final : public Store {
     while (true) {
       try {
         if (!in_callers && commit_in_one_trip(session, commit)) return std::nullopt;
-        session->execute_all(opening(session, commit));
-        auto failure = store::detail::SqlTransaction{*session, fits_}.apply(commit);
-        return failure ? failure : refused_at_commit(session->commit());
+        return commit_step_by_step(session, commit);
       } catch (const store::detail::postgres::Collision&) {
         // The caller's transaction holds locks and a snapshot that only the caller can give up.
         if (in_callers || std::chrono::steady_clock::now() >= session.deadline) throw;
@@ -168,25 +166,33 @@ class PostgresStore final : public Store {
     }
   }
 
+  static std::int64_t as_setting(std::chrono::nanoseconds time) {
+    return std::clamp<std::int64_t>(std::chrono::floor<std::chrono::milliseconds>(time).count(), 1,
+                                    INT_MAX);
+  }
+
   /// The server gives up on a lock shortly before the client gives up on the server, so that the
-  /// outcome is known. It also ends a transaction whose client has stalled.
+  /// outcome is known.
   [[nodiscard]] std::vector<Statement> opening(const Call& session,
                                                const store::Commit& commit) const {
-    std::vector statements{session->beginning()};
+    const auto left = session.deadline - std::chrono::steady_clock::now();
+    return {session->beginning(),
+            store::detail::postgres::lock_rows(
+                commit, borrowed_ ? std::nullopt : std::optional{as_setting(left / 5 * 4)})};
+  }
+
+  /// Step by step, locks wait on the client, so the server is to end the transaction of one that
+  /// stalls.
+  std::optional<store::Failure> commit_step_by_step(const Call& session,
+                                                    const store::Commit& commit) {
+    std::vector<Statement> statements = opening(session, commit);
     if (!borrowed_) {
-      const auto left = std::chrono::floor<std::chrono::milliseconds>(
-          session.deadline - std::chrono::steady_clock::now());
-      const auto setting = [](std::chrono::milliseconds time) {
-        return store::detail::Parameter{store::Type::integer,
-                                        std::clamp<std::int64_t>(time.count(), 1, INT_MAX)};
-      };
-      statements.push_back(
-          {"SELECT set_config('lock_timeout', $1, true), "
-           "set_config('idle_in_transaction_session_timeout', $2, true)",
-           {setting(left * 4 / 5), setting(timeout_ / 2)}});
+      statements.push_back({"SELECT set_config('idle_in_transaction_session_timeout', $1, true)",
+                            {{store::Type::integer, as_setting(timeout_ / 2)}}});
     }
-    statements.push_back(store::detail::postgres::lock_rows(commit));
-    return statements;
+    session->execute_all(statements);
+    auto failure = store::detail::SqlTransaction{*session, fits_}.apply(commit);
+    return failure ? failure : refused_at_commit(session->commit());
   }
 
   /// False, with nothing written, where the commit needs a closer look.
@@ -194,7 +200,6 @@ class PostgresStore final : public Store {
     using namespace store::detail::postgres;
     if (commit.finish) return false;
     std::vector<Statement> steps;
-    if (std::ranges::any_of(commit.steps, uses_clock)) steps.push_back({note_the_time});
     for (const store::Step& step : commit.steps) {
       std::optional<Statement> statement =
           GuardedStatement{*fits_.for_writing(*session, *step.table)}.of(step);

@@ -78,7 +78,7 @@ class SqliteStore final : public Store {
 
   [[nodiscard]] std::optional<store::Row> read(const store::Table& table,
                                                const store::Row& key) override {
-    const Pool::Loan session = reader();
+    const Pool::Loan session = warm_reader();
     return read_row(*session, *fits_.of(*session, table), key);
   }
 
@@ -131,6 +131,14 @@ class SqliteStore final : public Store {
   }
 
   Pool::Loan reader() { return borrow(one_connection_ ? writer_ : readers_); }
+
+  /// The writer where it is free, since every commit empties the other connections' caches.
+  Pool::Loan warm_reader() {
+    std::optional<Pool::Loan> writer = writer_.borrow({});
+    if (!writer) return reader();
+    (*writer)->wait_until(std::chrono::steady_clock::now() + timeout_);
+    return std::move(*writer);
+  }
 
   std::string file_;
   bool one_connection_;  // borrowed, or the only one to a database in memory

@@ -23,7 +23,7 @@ struct BulkOptions {
   std::string scope{};
   std::optional<Fence> fence{};
   /// The most records in one commit.
-  std::size_t group_size = 100;
+  std::size_t group_size = 1000;
   /// Called after each commit with the number of records that have their outcome.
   std::function<void(std::size_t done)> progress{};
 };

@@ -141,7 +141,7 @@ class Repository {
     return transition(key, state, detail::NoChange{}, options, inputs);
   }
 
-  Outcome<T> erase(const Key& key, const WriteOptions& options = {}) const {
+  [[nodiscard]] Outcome<T> erase(const Key& key, const WriteOptions& options = {}) const {
     return write(request_for("erase", key), options, NoInputs{},
                  [&](auto& staging) { staging.erase(key); });
   }

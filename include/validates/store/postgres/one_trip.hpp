@@ -6,7 +6,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <optional>
@@ -16,11 +15,6 @@
 // once and no lock waits on the client. A failure says nothing more; the commit is then applied
 // step by step, which finds the reasons.
 namespace validates::store::detail::postgres {
-
-/// Reads the clock once for the statements that follow.
-inline constexpr const char* note_the_time =
-    "SELECT set_config('validates.now', (extract(epoch FROM clock_timestamp()) * 1e6)::int8::text, "
-    "true)";
 
 class GuardedStatement : StatementWriter {
  public:
@@ -86,11 +80,5 @@ class GuardedStatement : StatementWriter {
 
   bool plain_ = true;
 };
-
-inline bool uses_clock(const Step& step) {
-  const auto is_now = [](const auto& part) { return std::holds_alternative<Now>(part.operand); };
-  return std::ranges::any_of(step.conditions, is_now) ||
-         std::ranges::any_of(step.assignments, is_now);
-}
 
 }  // namespace validates::store::detail::postgres

@@ -18,6 +18,35 @@
 
 namespace validates::store::detail::postgres {
 
+inline constexpr int binary = 1;
+
+/// A statement's parameters as libpq takes them: bytes as they are, all else as text.
+struct Arguments {
+  std::vector<const char*> values;
+  std::vector<int> lengths;
+  std::vector<int> formats;
+
+  explicit Arguments(const std::vector<Parameter>& parameters) {
+    spelled_.reserve(parameters.size());
+    for (const auto& [type, value] : parameters) {
+      const auto* bytes = std::get_if<Bytes>(&value);
+      lengths.push_back(static_cast<int>(byte_size(value)));
+      formats.push_back(bytes == nullptr ? 0 : binary);
+      if (bytes != nullptr) {
+        values.push_back(bytes->empty() ? "" : reinterpret_cast<const char*>(bytes->data()));
+      } else if (const auto* text = std::get_if<std::string>(&value)) {
+        values.push_back(text->c_str());
+      } else {
+        values.push_back(is_null(value) ? nullptr
+                                        : spelled_.emplace_back(value_text(type, value)).c_str());
+      }
+    }
+  }
+
+ private:
+  std::vector<std::string> spelled_;
+};
+
 /// Sends several statements in one round trip. After one fails, the server skips the rest.
 class Pipeline {
  public:
@@ -74,7 +103,6 @@ class Pipeline {
 
  private:
   static constexpr std::size_t max_prepared = 512;
-  static constexpr int binary = 1;
 
   void require(int succeeded) const {
     if (succeeded != 1)
@@ -83,15 +111,8 @@ class Pipeline {
 
   /// Parameters have no declared types, so each takes that of the column that it meets.
   void send(const Statement& statement, std::vector<const std::string*>& preparing) {
-    std::vector<std::string> texts;
-    std::vector<const char*> values;
-    texts.reserve(statement.parameters.size());
-    for (const auto& [type, value] : statement.parameters) {
-      const auto* text = std::get_if<std::string>(&value);
-      if (text == nullptr && !is_null(value)) text = &texts.emplace_back(value_text(type, value));
-      values.push_back(text == nullptr ? nullptr : text->c_str());
-    }
-    const int count = static_cast<int>(values.size());
+    const Arguments given{statement.parameters};
+    const int count = static_cast<int>(given.values.size());
     auto known = prepared_.find(statement.text);
     if (known == prepared_.end() && prepares_ && prepared_.size() < max_prepared) {
       known = prepared_.emplace(statement.text, fmt::format("validates_{}", ++names_)).first;
@@ -101,9 +122,11 @@ class Pipeline {
     }
     require(known == prepared_.end()
                 ? PQsendQueryParams(connection_.get(), statement.text.c_str(), count, nullptr,
-                                    values.data(), nullptr, nullptr, binary)
+                                    given.values.data(), given.lengths.data(), given.formats.data(),
+                                    binary)
                 : PQsendQueryPrepared(connection_.get(), known->second.c_str(), count,
-                                      values.data(), nullptr, nullptr, binary));
+                                      given.values.data(), given.lengths.data(),
+                                      given.formats.data(), binary));
     preparing.push_back(nullptr);
   }
 

@@ -30,6 +30,10 @@ class Fit {
   std::vector<Mismatch> against_reads;
   std::vector<Mismatch> against_writes;
 
+  /// The two commonest statements, which `Fits` spells once.
+  std::string select_by_key;
+  std::string insert_row;
+
   Fit(Table view, const Dialect& sql, std::optional<StoredTable> found)
       : table{std::move(view)}, dialect{&sql} {
     if (!found) {

@@ -2,6 +2,7 @@
 
 #include <validates/store/sql/fit.hpp>
 #include <validates/store/sql/session.hpp>
+#include <validates/store/sql/statements.hpp>
 
 #include <map>
 #include <memory>
@@ -30,7 +31,9 @@ class Fits {
   }
 
   std::shared_ptr<const Fit> refresh(Session& session, const Table& table) {
-    auto fit = std::make_shared<const Fit>(table, session.dialect(), session.inspect(table));
+    const auto fit = std::make_shared<Fit>(table, session.dialect(), session.inspect(table));
+    fit->select_by_key = StatementWriter{*fit}.select_by_key();
+    fit->insert_row = StatementWriter{*fit}.insert_row();
     const std::scoped_lock lock{mutex_};
     std::erase_if(fits_, [&](const auto& entry) { return entry.second->table == table; });
     if (fit->against_writes.empty()) fits_.emplace(table.name, fit);

@@ -25,8 +25,23 @@ class StatementWriter {
  public:
   explicit StatementWriter(const Fit& fit) : fit_{fit}, table_{fit.table} {}
 
+  std::string select_by_key() && {
+    return select_all() + where_key(Row(table_.primary_key.size()));
+  }
+
+  /// It returns the row if the table has generated columns.
+  std::string insert_row() && {
+    Terms values;
+    for (const Column& column : table_.columns) {
+      if (!column.generated) values.push_back(bind(column.type, {}));
+    }
+    return insert_text(values);
+  }
+
   Statement select(const Row& key, std::string_view row_lock) && {
-    return finish(select_all() + where_key(key) + std::string{row_lock});
+    for (std::size_t at = 0; at < table_.primary_key.size(); ++at)
+      add(table_.primary_key[at], key.at(at));
+    return finish(fit_.select_by_key + std::string{row_lock});
   }
 
   /// `range` is already `comparable`.
@@ -65,13 +80,12 @@ class StatementWriter {
                               bind(Type::integer, static_cast<std::int64_t>(limit))));
   }
 
-  /// Returns the row if the table has generated columns.
   Statement insert(const Row& row) && {
-    Terms values;
+    parameters_.reserve(row.size());
     for (std::size_t column = 0; column < row.size(); ++column) {
-      if (!table_.columns[column].generated) values.push_back(bind(column, row[column]));
+      if (!table_.columns[column].generated) add(column, row[column]);
     }
-    return finish(insert_text(values));
+    return finish(fit_.insert_row);
   }
 
   Statement update(const Row& row, const std::vector<std::size_t>& changed) && {
@@ -126,10 +140,14 @@ class StatementWriter {
     return where_clause(conditions);
   }
 
+  void add(std::size_t column, const Value& value) {
+    parameters_.push_back({table_.columns[column].type, value});
+  }
+
   /// Returns the placeholder.
   std::string bind(Type type, const Value& value) {
     parameters_.push_back({type, value});
-    return fmt::format("${}", parameters_.size());
+    return "$" + std::to_string(parameters_.size());
   }
 
   std::string bind(std::size_t column, const Value& value) {
