@@ -327,6 +327,24 @@ VALIDATES(Model, when(holds<&Model::flag>, uniqueness<&Model::name>))
 TWIN(Twin54, uniqueness<&Model::name>(where<&Model::flag, true>))
 #endif
 
+#if MISTAKE == __LINE__  // no value of this member's type can satisfy its rules
+VALIDATES(Model, field<&Model::pair>(min_length<3>))
+#elif !MISTAKE
+TWIN(Twin55, field<&Model::pair>(min_length<2>))
+#endif
+
+#if MISTAKE == __LINE__  // no value of this member's type can satisfy its rules
+VALIDATES(Model, field<&Model::weight>(inclusion<0.1, 0.2>))
+#elif !MISTAKE
+TWIN(Twin56, field<&Model::weight>(inclusion<0.1F, 0.2>))
+#endif
+
+#if MISTAKE == __LINE__  // a function is a run-time value
+VALIDATES(Model, field<&Model::count>(rule<"x">(is_small)))
+#elif !MISTAKE
+TWIN(Twin57, field<&Model::count>(rule<"x">(holds<&is_small>)))
+#endif
+
 #if MISTAKE == __LINE__  // neither this model nor its children declare this context
 bool f() { return validates::validate<"pubish">(Parent{}).ok(); }
 #elif !MISTAKE

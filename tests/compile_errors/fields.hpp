@@ -2,6 +2,7 @@
 
 #include <validates/validates.hpp>
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -28,6 +29,8 @@ struct Fields {
   int count = 0;
   std::uint8_t small = 0;
   double ratio = 0;
+  float weight = 0;
+  std::array<int, 2> pair{};
   bool flag = false;
   State state = State::open;
   std::chrono::year_month_day day{};
@@ -39,6 +42,8 @@ struct Fields {
 VALIDATES(Fields, field<&Fields::count>(other_than<7>))
 
 struct Model : Fields {};
+
+inline bool is_small(int number) { return number < 10; }
 
 struct Positive : validates::Rule {
   static constexpr validates::ErrorKind not_positive{"not_positive", "must be positive"};

@@ -33,6 +33,16 @@ TEST_CASE("presence and absence") {
   CHECK(errors_of(one<presence>(std::unique_ptr<int>{})) == "v:blank");
 }
 
+struct Card {
+  std::string_view description;
+  static constexpr bool expired() { return true; }
+};
+VALIDATES(Card, field<&Card::description>(presence))
+
+TEST_CASE("a model's own member names mean nothing to the rules") {
+  VERIFY("v.description:blank", one<presence, allow_blank(nested)>(std::optional{Card{}}));
+}
+
 TEST_CASE("lengths are in code points, items or bytes") {
   VERIFY("", one<max_length<2>>("😀😀"sv));
   VERIFY("v:too_long", one<max_length<2>>("😀😀a"sv));

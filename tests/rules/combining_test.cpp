@@ -30,6 +30,20 @@ TEST_CASE("conditions ask the model, and members can stand in for each other") {
   CHECK(validate(Contact{}).to_string() == "at least one of email, phone must be given");
 }
 
+struct Signed {
+  int number = 0;
+  template <int Sign>
+  [[nodiscard]] constexpr bool has_sign() const {
+    return number * Sign > 0;
+  }
+};
+VALIDATES(Signed, when(holds<&Signed::has_sign<1>>, field<&Signed::number>(greater_than<5>)),
+          when(holds<&Signed::has_sign<-1>>, field<&Signed::number>(less_than<-5>)))
+
+TEST_CASE("conditions of one name are not one condition") {
+  VERIFY("number:less_than", Signed{-1});
+}
+
 constexpr auto costly = rule<"costly">([](int) -> bool { throw std::logic_error{"ran"}; });
 
 TEST_CASE("a chain stops at its first failure, and is_valid at any") {

@@ -104,6 +104,16 @@ TEST_CASE("past the stated depth there is one error") {
   CHECK(is_valid(nodes[nodes.size() - 2 - max_nesting_depth + 1]));
 }
 
+template <class Content>
+struct Envelope {
+  Content content;
+  VALIDATES(Envelope, field<&Envelope::content>(nested))
+};
+
+TEST_CASE("a first member whose type has its holder's name is no cycle") {
+  VERIFY("content.content.name:blank", Envelope<Envelope<Room>>{{blank}});
+}
+
 struct Trial {
   std::string name = "node";
   const Trial* next = nullptr;

@@ -28,6 +28,9 @@ struct ValueDescription {
   /// The range of a whole number's type.
   std::int64_t lowest = std::numeric_limits<std::int64_t>::min();
   std::uint64_t highest = std::numeric_limits<std::uint64_t>::max();
+  /// The most items or bytes that an array type has room for.
+  std::uint64_t capacity = std::numeric_limits<std::uint64_t>::max();
+  bool single_precision = false;
 };
 
 /// A model, a rule or a precondition as constant data: its spelling, settings and inner rules.
@@ -38,6 +41,8 @@ struct Description {
   ValueDescription value{};
   /// Under `nested`, the models that it enters. A recursive model leads back to itself.
   std::span<const Description* const> models{};
+  /// Of a `field` or a `holds` condition: tells apart members that have one name.
+  std::string_view identity{};
 
   /// The first setting of that name, or empty text.
   [[nodiscard]] constexpr Scalar param(std::string_view wanted) const {
@@ -60,14 +65,23 @@ constexpr ValueDescription describe_value() {
     return {Integer<T> ? Kind::integer : Kind::boolean, std::numeric_limits<T>::min(),
             std::numeric_limits<T>::max()};
   } else if constexpr (std::floating_point<T>) {
-    return {Kind::real};
+    return {.kind = Kind::real, .single_precision = std::is_same_v<T, float>};
+  } else if constexpr (std::is_bounded_array_v<T>) {
+    return {.kind = Text<T> ? Kind::text : Kind::container, .capacity = std::extent_v<T>};
+  } else if constexpr (Container<T> && requires(T& array) {
+                         array.fill(array[0]);
+                         std::tuple_size<T>::value;
+                       }) {
+    return {.kind = Kind::container, .capacity = std::tuple_size_v<T>};
   } else if constexpr (Text<T>) {
     return {Kind::text};
   } else if constexpr (std::is_enum_v<T>) {
     return {Kind::enumeration};
   } else if constexpr (WholeDays<T>) {
     return {Kind::date};
-  } else if constexpr (requires { T::description; }) {
+  } else if constexpr (requires {
+                         { T::description } -> std::same_as<const ValueDescription&>;
+                       }) {
     return T::description;
   } else {
     return {Container<T> ? Kind::container : Kind::other};

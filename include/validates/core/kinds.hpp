@@ -30,6 +30,12 @@ concept SmartPointer = requires(const T& pointer) {
 };
 
 template <class T>
+concept WeakPointer = requires(const T& pointer) {
+  typename T::element_type;
+  pointer.expired();
+};
+
+template <class T>
 concept Nullable = Optional<T> || SmartPointer<T> ||
                    (std::is_pointer_v<T> && std::is_object_v<std::remove_pointer_t<T>>);
 

@@ -42,6 +42,10 @@ inline constexpr std::string_view name_of = last_identifier(signature_of_constan
 template <class Type>
 inline constexpr std::string_view type_name = last_identifier(signature_of_type<Type>());
 
+/// Unlike `type_name`, it tells `app::Config` from `db::Config`.
+template <class Type>
+inline constexpr std::string_view type_key = signature_of_type<Type>();
+
 template <class Pointer>
 struct MemberPointer {
   using Owner = void;

@@ -16,6 +16,8 @@ template <class T>
 class Valid : public Snapshot<T> {
  public:
   constexpr operator const T&() const& { return this->get(); }
+  /// It would dangle; `get()` gives a copy.
+  operator const T&() const&& = delete;
 
  private:
   friend Validated<T>;

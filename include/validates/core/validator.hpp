@@ -77,7 +77,7 @@ using RulesFor = decltype(find_declaration<Model, RuleSet>());
 
 template <class Model>
 inline constexpr std::array model_params{Param{"name", type_name<Model>},
-                                         Param{"type", signature_of_type<Model>()}};
+                                         Param{"type", type_key<Model>}};
 
 template <class Rules, bool Deep = true, class Model = typename Rules::Model>
 inline constexpr Description model_description{
@@ -111,7 +111,7 @@ template <class Rules, class Active, class Sink, class Inputs, class Selection =
   using Model = typename Rules::Model;
   if constexpr (Rules::descends) {
     Visited visited;
-    const Ancestor root{.object = &model, .type = &type_name<Model>, .visited = &visited};
+    const Ancestor root{.object = &model, .type = &type_key<Model>, .visited = &visited};
     Rules::check(model, Scope<Sink, Active, Model, Inputs, LinkedModel, Selection>{
                             &sink, &model, &inputs, {&root}, selection});
   } else {

@@ -32,8 +32,10 @@ struct Conditional : Group<Rules...> {
 
   template <class At>
   static constexpr Description describe() {
-    return Group<Rules...>::template describe_as<At>(Wanted ? "when" : "unless",
-                                                     condition_params<Test>);
+    Description description = Group<Rules...>::template describe_as<At>(Wanted ? "when" : "unless",
+                                                                        condition_params<Test>);
+    description.identity = type_key<Test>;
+    return description;
   }
 
   [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {

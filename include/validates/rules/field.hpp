@@ -26,7 +26,10 @@ struct Field : Rule, Structure {
   template <class At>
   static constexpr Description describe() {
     using Inner = Site<TypeOf<Member>, typename At::Value, At::deep>;
-    return {.name = "field", .params = params, .rules = descriptions<Inner, Rules...>};
+    return {.name = "field",
+            .params = params,
+            .rules = descriptions<Inner, Rules...>,
+            .identity = signature_of_constant<Member>()};
   }
 
   [[gnu::always_inline]] static constexpr void check(const auto& object, const auto& scope) {

@@ -51,13 +51,15 @@ template <Unit In, class Count>
   }
 }
 
+/// Its items are not what its length means to a reader: text in another encoding, or a path.
 template <class Value>
-concept OtherEncoding = Container<Value> && (std::same_as<ItemOf<Value>, char8_t> ||
-                                             std::same_as<ItemOf<Value>, char16_t>);
+concept TextInDisguise = Container<Value> && (std::same_as<ItemOf<Value>, Value> ||
+                                              std::same_as<ItemOf<Value>, char8_t> ||
+                                              std::same_as<ItemOf<Value>, char16_t>);
 
 template <class Value, Unit In>
 concept Measurable =
-    Text<Value> || (In == Unit::natural && Container<Value> && !OtherEncoding<Value>) ||
+    Text<Value> || (In == Unit::natural && Container<Value> && !TextInDisguise<Value>) ||
     (In == Unit::bytes && Container<Value> && sizeof(ItemOf<Value>) == 1);
 
 template <Bound X>

@@ -15,12 +15,6 @@ inline constexpr std::size_t max_nesting_depth = 256;
 namespace detail {
 
 template <class T>
-concept WeakPointer = requires(const T& pointer) {
-  typename T::element_type;
-  pointer.expired();
-};
-
-template <class T>
 concept ReferenceWrapper = requires(const T& wrapper) {
   { wrapper.get() } -> std::same_as<typename T::type&>;
 };
@@ -106,7 +100,7 @@ struct Nested : Rule {
     if constexpr (!LeadsToModel<Value>) {
       return;
     } else if constexpr (Declares<Value>) {
-      if (may_enter(&value, type_name<Value>, scope, shared)) enter(value, scope);
+      if (may_enter(&value, type_key<Value>, scope, shared)) enter(value, scope);
     } else if constexpr (Nullable<Value>) {
       if (value) descend(*value, scope, shared || may_share(value));
     } else if constexpr (WeakPointer<Value>) {
@@ -154,7 +148,7 @@ struct Nested : Rule {
     using Place = decltype(scope.place);
     const Ancestor& parent = scope.place.ancestor();
     const Ancestor link{.object = &model,
-                        .type = &type_name<Model>,
+                        .type = &type_key<Model>,
                         .visited = parent.visited,
                         .depth = parent.depth + 1,
                         .parent = &parent,

@@ -28,7 +28,11 @@ concept TakesExactly = requires {
 /// Checks a lambda that is given a value and perhaps the run-time inputs.
 template <class Test, class Value>
 constexpr auto review_predicate() {
-  if constexpr (!std::is_empty_v<Test> || !std::is_default_constructible_v<Test>) {
+  if constexpr (std::is_function_v<std::remove_pointer_t<Test>>) {
+    static_assert(mistake_in<Test>,
+                  "validates: a function is a run-time value; write holds<&function> or a lambda");
+    return std::false_type{};
+  } else if constexpr (!std::is_empty_v<Test> || !std::is_default_constructible_v<Test>) {
     static_assert(mistake_in<Test>,
                   "validates: a rule cannot have state or a capture; use template arguments or "
                   "run-time inputs");
@@ -55,9 +59,9 @@ template <class Test, class Value>
   } else if constexpr (std::is_invocable_v<const Test&, const Value&, decltype(*scope.given)>) {
     return static_cast<bool>(test(value, scope.inputs()));
   } else {
-    static_assert(
-        mistake_in<Test>,
-        "validates: a rule needs run-time inputs of its own type; pass them as the last argument");
+    static_assert(mistake_in<Test>,
+                  "validates: this predicate cannot take its value alone; if it needs run-time "
+                  "inputs, pass them as the last argument");
     return true;
   }
 }

@@ -21,7 +21,7 @@ template <class Value>
            visit([]<class Held>(
                      const Held& held) { return type_name<Held> == "monostate" || is_blank(held); },
                  value);
-  } else if constexpr (requires { value.expired(); }) {
+  } else if constexpr (WeakPointer<Value>) {
     return value.expired();
   } else {
     return false;
@@ -52,9 +52,8 @@ struct Absence : Rule {
 
   template <class Value, class Model>
   static constexpr auto review() {
-    constexpr bool can_be_blank = Nullable<Value> || Text<Value> || Container<Value> ||
-                                  Variant<Value> ||
-                                  requires(const Value& value) { value.expired(); };
+    constexpr bool can_be_blank =
+        Nullable<Value> || Text<Value> || Container<Value> || Variant<Value> || WeakPointer<Value>;
     static_assert(can_be_blank,
                   "validates: absence needs a value that can be blank, such as an optional, text "
                   "or a container");

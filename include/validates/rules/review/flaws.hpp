@@ -48,8 +48,9 @@ constexpr void flatten(std::span<const Description> rules, Nodes& flat) {
 
 /// Whether two nodes put their inner rules on the same value under the same condition.
 constexpr bool same_ground(const Description& one, const Description& other) {
-  if (one.name == "field")
-    return other.name == "field" && one.params[1].value.text == other.params[1].value.text;
+  // Not every compiler spells out the arguments of a function template, so functions never match.
+  if (one.identity != other.identity || one.param("member").integer != 0) return false;
+  if (one.name == "field") return true;
   const bool opaque = one.params.empty() &&
                       (one.name == "when" || one.name == "unless" || one.name == "alternative");
   if (opaque || one.name != other.name || one.params.size() != other.params.size()) return false;

@@ -5,6 +5,7 @@
 #include <validates/rules/comparison.hpp>
 #include <validates/rules/order.hpp>
 
+#include <cfloat>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -74,7 +75,8 @@ class Demands {
 
   [[nodiscard]] constexpr bool satisfiable() const {
     const std::uint64_t shortest = present_ && shortest_ == 0 ? 1 : shortest_;
-    if (present_ && absent_) return false;
+    if ((present_ && absent_) || shortest > value_.capacity || fewest_bytes_ > value_.capacity)
+      return false;
     if (shortest > longest_ || shortest > most_bytes_ || fewest_bytes_ > most_bytes_ ||
         fewest_bytes_ / 4 > longest_)
       return false;
@@ -183,6 +185,8 @@ class Demands {
   }
 
   [[nodiscard]] constexpr bool admits_number(long double number) const {
+    if (value_.single_precision && number > -FLT_MAX && number < FLT_MAX)
+      return static_cast<float>(number) == number;
     if (!is_whole()) return true;
     const bool representable = number >= value_.lowest && number <= value_.highest;
     if (!representable) return !has_range();
