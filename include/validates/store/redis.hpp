@@ -43,22 +43,22 @@ class RedisStore final : public Store {
   explicit RedisStore(std::string_view url, const RedisOptions& options = {})
       : key_prefix_{store::detail::redis::key_prefix(options.key_namespace)},
         server_{store::detail::redis::parse_url(url), options.timeout, options.pool_size} {
-    server_.connect();
+    server_.load(store::detail::redis::script_for<store::detail::redis::lua_commit>());
   }
 
   void prepare(const store::Table& table) override {
     detail::check_table(table);
     detail::check_generated(table);
-    Request request{key_prefix_, "prepare"};
+    Request request = request_for<store::detail::redis::lua_prepare>();
     request.view(table);
     run(std::move(request));
   }
 
   [[nodiscard]] std::optional<store::Row> read(const store::Table& table,
                                                const store::Row& key) override {
-    Request request{key_prefix_, "read"};
-    request.view(table);
-    request.values(key);
+    Request request = request_for<store::detail::redis::lua_read>();
+    request.rows_of(table);
+    request.word(store::detail::redis::joined(key));
     std::vector<store::Row> rows = run(std::move(request)).rows(table);
     if (rows.empty()) return std::nullopt;
     return std::move(rows.front());
@@ -68,12 +68,13 @@ class RedisStore final : public Store {
                                              const store::Range& range) override {
     const store::Range bounds =
         store::detail::comparable(table, range).value_or(store::Range{.limit = 0});
-    Request request{key_prefix_, "scan"};
-    request.view(table);
+    Request request = request_for<store::detail::redis::lua_scan>();
+    request.rows_of(table);
     request.number(bounds.index ? *bounds.index + 1 : 0);
-    request.values(bounds.prefix);
-    request.values(bounds.after);
-    request.values(bounds.before);
+    request.number(bounds.index ? table.indexes.at(*bounds.index).columns.size() : 0);
+    for (const store::Row* values : {&bounds.prefix, &bounds.after, &bounds.before}) {
+      request.word(store::detail::redis::joined(*values));
+    }
     request.number(std::min<std::size_t>(bounds.limit, std::numeric_limits<std::ptrdiff_t>::max()));
     return run(std::move(request)).rows(table);
   }
@@ -86,9 +87,12 @@ class RedisStore final : public Store {
     return apply(steps);
   }
 
-  [[nodiscard]] Timestamp now() override { return run({key_prefix_, "now"}).time(); }
+  [[nodiscard]] Timestamp now() override {
+    return run(request_for<store::detail::redis::lua_generate>()).time();
+  }
 
  private:
+  using Effect = store::detail::redis::Effect;
   using Request = store::detail::redis::Request;
   using Response = store::detail::redis::Response;
 
@@ -96,24 +100,27 @@ class RedisStore final : public Store {
     return step.action == store::Action::insert && store::has_generated(*step.table);
   }
 
+  template <const char* const& Operation>
+  [[nodiscard]] Request request_for(Effect effect = Effect::harmless) const {
+    return {key_prefix_, store::detail::redis::script_for<Operation>(), effect};
+  }
+
   Response run(Request request) { return Response{server_.run(std::move(request).call())}; }
 
   std::optional<store::Failure> apply(const std::vector<store::Step>& steps) {
-    Request request{key_prefix_, "commit", store::detail::redis::Effect::writes};
-    request.steps(steps);
+    Request request = request_for<store::detail::redis::lua_commit>(Effect::writes);
+    for (const store::Step& step : steps) request.step(step);
     return run(std::move(request)).failure();
   }
 
   /// A script cannot call back, so the rows that `Commit::finish` needs are settled before it runs:
   /// their keys, which are lost if the commit fails, and their readings of the clock.
   std::vector<store::Row> fill_in_generated(std::vector<store::Step>& steps) {
-    std::vector<const store::Table*> tables;
+    if (std::ranges::none_of(steps, generates)) return {};
+    Request request = request_for<store::detail::redis::lua_generate>();
     for (const store::Step& step : steps) {
-      if (generates(step)) tables.push_back(step.table);
+      if (generates(step)) request.number(request.view(*step.table));
     }
-    if (tables.empty()) return {};
-    Request request{key_prefix_, "next_keys"};
-    request.views(tables);
     Response keys = run(std::move(request));
     const Timestamp time = keys.time();
 

@@ -2,208 +2,224 @@
 
 namespace validates::store::detail::redis {
 
-/// The second part of the store's script: what `Transaction` is to other stores. Steps change a
-/// draft of each table, and the drafts are written once every step has applied.
+/// What `Transaction` is to other stores. It takes one argument for each step. Steps change a draft
+/// of each table, and the drafts are written once every step has applied.
 inline constexpr const char* lua_commit = R"lua(
 -- The enumerators of Action, Relation and Violation::Kind.
-local INSERT, UPDATE, ERASE, CHECK_ABSENT = 0, 1, 2, 4
+local INSERT, ERASE, CHECK_PRESENT, CHECK_ABSENT = 0, 2, 3, 4
 local EQUAL, NOT_EQUAL, LESS, LESS_OR_EQUAL, GREATER = 0, 1, 2, 3, 4
 local ROW_EXISTS, ROW_MISSING, CONDITION, UNIQUE, OTHER_UNIQUE = 0, 1, 2, 3, 4
+local NONE, pairs, find = {}, pairs, string.find
 
--- Values. Lua's own order and case follow the server's locale.
-
-local function precedes(left, right)
-  local at = 1
-  while at <= #left and left:sub(at, at + 63) == right:sub(at, at + 63) do at = at + 64 end
-  while at <= #left and left:byte(at) == right:byte(at) do at = at + 1 end
-  return at <= #right and (at > #left or left:byte(at) < right:byte(at))
-end
-
-local function ascii_lower(text)
-  return (text:gsub('[A-Z]', function(letter) return string.char(letter:byte() + 32) end))
-end
+-- Values, with false for null. Lua's own order and case follow the server's locale.
 
 local function holds(left, relation, right)
   if relation == EQUAL then return left == right end
   if relation == NOT_EQUAL then return left ~= right end
   if not left or not right then return false end
   if left == right then return relation ~= LESS and relation ~= GREATER end
-  return precedes(left, right) == (relation == LESS or relation == LESS_OR_EQUAL)
+  local at = 1
+  while left:sub(at, at + 63) == right:sub(at, at + 63) do at = at + 64 end
+  while left:byte(at) == right:byte(at) do at = at + 1 end
+  local precedes = (left:byte(at) or -1) < (right:byte(at) or -1)
+  return precedes == (relation == LESS or relation == LESS_OR_EQUAL)
 end
 
--- Adds in halves of 32 bits, since the sum can pass 2^53.
-local YEAR_1, YEAR_10000 = '7f23400100d44000', '8384440ccc736000'
+-- Adds in halves of 32 bits, since the sum can pass 2^53. The bounds are the years 1 and 10000.
 local clock
-local function from_now(seen, offset)
+local function from_now(view_number, offset)
   if not clock then
-    local time = redis.call('TIME')
+    local time = call('TIME')
     clock = time[1] * 1000000 + time[2]
   end
   local low = tonumber(offset:sub(9), 16) + clock
-  local high = tonumber(offset:sub(1, 8), 16) + math.floor(low / 2^32)
-  local time = string.format('%08x%08x', high, low % 2^32)
-  if precedes(time, YEAR_1) or not precedes(time, YEAR_10000) then
-    refuse('invalid', seen, "a time counted from the store's clock is outside the years 1 to 9999")
+  local high = tonumber(offset:sub(1, 8), 16) + (low - low % 2^32) / 2^32
+  low = low % 2^32
+  if (high - 0x7f234001) * 2^32 + low < 0x00d44000 or
+     (high - 0x8384440c) * 2^32 + low >= 0xcc736000 then
+    refuse('invalid', view_number,
+           "a time counted from the store's clock is outside the years 1 to 9999")
   end
-  return time
+  return string.format('%08x%08x', high, low)
 end
 
-local function evaluate(seen, operand)
-  return operand.from_now and from_now(seen, operand.value) or operand.value
-end
-
--- Drafts. In each of their maps, false stands for what the commit has removed.
-
-local drafts = {}
-local function draft_of(stored)
-  drafts[stored] = drafts[stored] or {rows = {}, holders = {}, entries = {}}
-  return drafts[stored]
-end
-
-local function current_row(stored, key)
-  local row = draft_of(stored).rows[key]
-  if row == nil then return stored_row(stored, key) end
-  return row
-end
-
--- The key of the row that has this head in a unique index.
-local function holder(stored, head)
-  local key = draft_of(stored).holders[head]
-  if key ~= nil then return key end
-  local found = redis.call('ZRANGEBYLEX', stored.entries, '[' .. head, '(' .. head .. '\255')
-  return found[1] and found[1]:sub(#head + 1)
+-- Appends the row's values as parts of a key or an entry; nil if one of them is null.
+local function joined(start, row, names, lower_first)
+  for at = 1, #names do
+    local text = row[names[at]]
+    if not text then return nil end
+    if at == 1 and lower_first then
+      text = text:gsub('[A-Z]', function(letter) return string.char(letter:byte() + 32) end)
+    end
+    if find(text, '\0', 1, true) then text = text:gsub('%z', '\0\255') end
+    start = start .. ':' .. text .. '\0'
+  end
+  return start
 end
 
 -- What the row's entry in an index has before the row's key; nil if it has no entry.
-local function head_of(row, number, definition)
-  if not row then return nil end
-  for _, each in ipairs(definition.filters) do
-    if row[each.column] ~= each.equals then return nil end
+local function head_of(row, number, index)
+  for at = 1, #index.filters do
+    local filter = index.filters[at]
+    if (row[filter.column] or false) ~= filter.equals then return nil end
   end
-  local values = {tostring(number)}
-  for at, name in ipairs(definition.columns) do
-    if not row[name] then return nil end
-    values[at + 1] = at == 1 and definition.ignore_case and ascii_lower(row[name]) or row[name]
-  end
-  return joined(values)
+  return joined(string.format(':%d', number) .. '\0', row, index.columns, index.ignore_case)
 end
 
-local function replace(stored, key, old, new)
-  local draft = draft_of(stored)
-  draft.rows[key] = new
-  if not old or not new then draft.entries[part('0') .. key] = new and true end
-  for at, definition in ipairs(stored.definition.indexes) do
-    local before, after = head_of(old, at, definition), head_of(new, at, definition)
-    if before ~= after then
-      if before then draft.holders[before], draft.entries[before .. key] = false, false end
-      if after then draft.holders[after], draft.entries[after .. key] = key, true end
+-- Drafts, which the views of a table share. In `rows`, `entries` and `heads`, false stands for what
+-- the commit has removed.
+
+local drafts, draft_of_view, index_numbers = {}, {}, {}
+local function open(view_number)
+  local at = 3 * view_number
+  local draft = drafts[KEYS[at]] or {
+    rows_key = KEYS[at - 1], entries_key = KEYS[at], definition = stored_definition(view_number),
+    indexes = false, rows = {}, entries = {}, heads = {}}
+  index_numbers[view_number] = match(view_number, draft.definition) or false
+  drafts[KEYS[at]], draft_of_view[view_number] = draft, draft
+  return draft
+end
+
+local function is_taken(draft, head)
+  if draft.heads[head] ~= nil then return draft.heads[head] end
+  return #call('ZRANGEBYLEX', draft.entries_key, '[' .. head, '(' .. head .. '\255') > 0
+end
+
+-- Drafts the row's new entries. Returns the numbers of the unique indexes in which it collides.
+local function reindex(draft, key, old, new)
+  draft.indexes = draft.indexes or select(2, cmsgpack.unpack_one(draft.definition))
+  local collisions
+  for at = 1, #draft.indexes do
+    local index = draft.indexes[at]
+    local before, after = old and head_of(old, at, index), new and head_of(new, at, index)
+    if before and before ~= after then
+      draft.heads[before], draft.entries[before .. key] = false, false
+    end
+    if after and before ~= after then
+      if index.unique and is_taken(draft, after) then
+        collisions = collisions or {}
+        collisions[at] = true
+      end
+      draft.heads[after], draft.entries[after .. key] = true, true
     end
   end
+  if not old or not new then draft.entries[':0\0' .. key] = not old end
+  return collisions
 end
 
--- Steps. Each function returns violations, as pairs of a kind and a position.
+-- Steps. Violations are pairs of a kind and a position.
 
-local function assigned(step, old)
-  local row = {}
-  for name, text in pairs(old) do row[name] = text end
-  for _, each in ipairs(step.assignments) do
-    row[each.column] = evaluate(step.seen, each.operand)
+local function violations_of_put(view_number, key_is_taken, collisions)
+  local violations, numbers = {key_is_taken and {ROW_EXISTS, 0} or nil}, index_numbers[view_number]
+  for which = 1, #unpacked(ARGV[2 * view_number]) do
+    if collisions[numbers and numbers[which] or which] then
+      table.insert(violations, {UNIQUE, which - 1})
+    end
   end
-  for _, each in ipairs(step.seen.stored.definition.columns) do
+  return #violations > 0 and violations or {{OTHER_UNIQUE, 0}}
+end
+
+-- Turns the operands of the assignments into the whole new row.
+local function complete(view_number, row, old, may_lack_a_value)
+  for name, text in pairs(old) do
+    if row[name] == nil then row[name] = text end
+  end
+  for name, operand in pairs(row) do
+    if not operand then row[name] = nil
+    elseif type(operand) == 'table' then row[name] = from_now(view_number, operand[1]) end
+  end
+  if not may_lack_a_value then return end
+  local _, columns = unpacked(draft_of_view[view_number].definition)
+  for _, each in ipairs(columns) do
     if not each.nullable and not row[each.name] then
-      refuse('schema', step.seen, "column '%s' needs a value", each.name)
+      refuse('schema', view_number, "column '%s' needs a value", each.name)
     end
   end
-  return row
 end
 
--- Drafts the row unless it collides. An insert has no old row, so even its key's holder is a rival.
-local function put(seen, key, old, new)
-  local stored, taken_in, violations = seen.stored, {}, {}
-  if not old and current_row(stored, key) then violations[1] = {ROW_EXISTS, 0} end
-  for at, definition in ipairs(stored.definition.indexes) do
-    local head = definition.unique and head_of(new, at, definition)
-    if head and head ~= head_of(old, at, definition) and holder(stored, head) then
-      taken_in[at] = true
+-- Returns the violations, if any. The two flags speak only for the view's own indexes and columns.
+local function apply(view_number, action, key, reindexes, lacks_a_value, new, conditions)
+  local draft = draft_of_view[view_number] or open(view_number)
+  if index_numbers[view_number] then reindexes, lacks_a_value = true, true end
+  if action == INSERT then complete(view_number, new, NONE, lacks_a_value) end
+  if type(key) == 'table' then key = joined('', new, key) end
+  local old = draft.rows[key]
+  if old == nil then
+    old = call('HGET', draft.rows_key, key)
+    old = old and unpacked(old)
+  end
+  if action == CHECK_ABSENT then return old and {{ROW_EXISTS, 0}} end
+
+  if action ~= INSERT then
+    if not old then return {{ROW_MISSING, 0}} end
+    local failed = {}
+    for which = 1, #conditions do
+      local name, relation, operand = unpack(conditions[which])
+      if type(operand) == 'table' then operand = from_now(view_number, operand[1]) end
+      if not holds(old[name] or false, relation, operand) then
+        table.insert(failed, {CONDITION, which - 1})
+      end
     end
+    if #failed > 0 then return failed end
+    if action == CHECK_PRESENT then return nil end
+    if action == ERASE then new = false else complete(view_number, new, old, lacks_a_value) end
   end
-  for which, at in ipairs(seen.numbers) do
-    if taken_in[at] then table.insert(violations, {UNIQUE, which - 1}) end
+
+  -- An insert has no old row, so even its key's holder is a rival.
+  local key_is_taken = action == INSERT and old
+  local collisions = reindexes and reindex(draft, key, action ~= INSERT and old, new)
+  if key_is_taken or collisions then
+    return violations_of_put(view_number, key_is_taken, collisions or NONE)
   end
-  if #violations > 0 then return violations end
-  if next(taken_in) then return {{OTHER_UNIQUE, 0}} end
-  replace(stored, key, old, new)
-  return {}
+  draft.rows[key] = new
 end
 
-local function insert(step)
-  local row, key = assigned(step, {}), {}
-  for at, name in ipairs(step.seen.key) do key[at] = row[name] end
-  return put(step.seen, joined(key), false, row)
-end
+-- Writes. A full server refuses a script only at its first write, and only if that one adds. So
+-- additions come first, and a commit that only erases can still make room.
 
-local function apply(step)
-  if step.action == INSERT then return insert(step) end
-  local seen, key = step.seen, joined(step.key)
-  local row = current_row(seen.stored, key)
-  if step.action == CHECK_ABSENT then return row and {{ROW_EXISTS, 0}} or {} end
-  if not row then return {{ROW_MISSING, 0}} end
-  local failed = {}
-  for which, each in ipairs(step.conditions) do
-    if not holds(row[each.column], each.relation, evaluate(seen, each.operand)) then
-      table.insert(failed, {CONDITION, which - 1})
-    end
+local MOST_WORDS = 1000  -- of one command, well within Lua's stack
+local function plan(commands, name, key, first, second)
+  local last = commands[#commands]
+  if last and last[1] == name and last[2] == key and #last < MOST_WORDS then
+    last[#last + 1], last[#last + 2] = first, second
+  else
+    commands[#commands + 1] = {name, key, first, second}
   end
-  if #failed > 0 then return failed end
-  if step.action == UPDATE then return put(seen, key, row, assigned(step, row)) end
-  if step.action == ERASE then replace(seen.stored, key, row, false) end
-  return {}
 end
 
--- A full server refuses a script only at its first write, and only if that one adds. So additions
--- come first, and a commit that only erases can still make room.
 local function planned_writes()
   local additions, removals = {}, {}
-  for stored, draft in pairs(drafts) do
+  for entries_key, draft in pairs(drafts) do
     for key, row in pairs(draft.rows) do
-      if row then table.insert(additions, {'HSET', stored.rows, key, cmsgpack.pack(row)})
-      else table.insert(removals, {'HDEL', stored.rows, key}) end
+      if row then plan(additions, 'HSET', draft.rows_key, key, cmsgpack.pack(row))
+      else plan(removals, 'HDEL', draft.rows_key, key) end
     end
+    -- A key of another type must fail now. Each step has already read the rows.
+    if next(draft.entries) then call('ZCARD', entries_key) end
     for entry, present in pairs(draft.entries) do
-      if present then table.insert(additions, {'ZADD', stored.entries, '0', entry})
-      else table.insert(removals, {'ZREM', stored.entries, entry}) end
+      if present then plan(additions, 'ZADD', entries_key, '0', entry)
+      else plan(removals, 'ZREM', entries_key, entry) end
     end
   end
-  for _, write in ipairs(removals) do table.insert(additions, write) end
+  for at = 1, #removals do additions[#additions + 1] = removals[at] end
   return additions
 end
 
-local function operand() return {from_now = flag(), value = value()} end
-local function condition() return {column = word(), relation = number(), operand = operand()} end
-local function assignment() return {column = word(), operand = operand()} end
-
-function operations.commit()
-  local views = list(view)
-  for at = 1, number() do
-    local seen = views[number()]
-    local violations = apply{seen = seen.stored and seen or matched(seen), action = number(),
-                             key = list(word), conditions = list(condition),
-                             assignments = list(assignment)}
-    if #violations > 0 then return {'failed', at - 1, violations} end
+local function operation()
+  for at = FIRST_ARGUMENT, #ARGV do
+    local violations = apply(unpacked(ARGV[at]))
+    if violations then return {'failed', at - FIRST_ARGUMENT, violations} end
   end
   local writes = planned_writes()
-  for _, write in ipairs(writes) do
-    if not redis.acl_check_cmd(unpack(write)) then
-      return redis.error_reply('NOPERM this user may not run ' .. write[1] .. ' on ' .. write[2])
+  for at = 1, #writes do
+    local name, key = writes[at][1], writes[at][2]
+    if not redis.acl_check_cmd(name, key, '0', '0') then
+      return redis.error_reply('NOPERM this user may not run ' .. name .. ' on ' .. key)
     end
   end
-  for _, write in ipairs(writes) do redis.call(unpack(write)) end
+  for at = 1, #writes do call(unpack(writes[at])) end
   return {'ok'}
 end
-
-local finished, result = pcall(operations[word()])
-if finished or refusal then return refusal or result end
-return type(result) == 'table' and result or redis.error_reply(result)
 )lua";
 
 }  // namespace validates::store::detail::redis

@@ -58,8 +58,17 @@ class Server {
     if (pool_size == 0) throw std::invalid_argument{"the Redis pool size is zero"};
   }
 
-  /// Throws now what the first call would.
-  void connect() { borrow(std::chrono::steady_clock::now() + timeout_); }
+  /// Throws now what the script's first run would, and saves that run a round trip.
+  void load(const char* source) {
+    const Deadline deadline = std::chrono::steady_clock::now() + timeout_;
+    Loan connection = borrow(deadline);
+    try {
+      digest_of(source, *connection, deadline);
+    } catch (...) {
+      connection.discard();
+      throw;
+    }
+  }
 
   /// Returns or throws within the timeout. The script runs once at most.
   Fields run(ScriptCall call) {

@@ -37,6 +37,22 @@ inline std::string encoded(const Value& value) {
   return std::get<std::string>(value);
 }
 
+/// The parts of a key or a bound, which order as their values do. A null gives a key that no row
+/// has.
+inline std::string joined(const Row& values) {
+  std::string parts;
+  for (const Value& value : values) {
+    if (is_null(value)) return {};
+    parts += ':';
+    for (const char c : encoded(value)) {
+      parts += c;
+      if (c == '\0') parts += '\xFF';
+    }
+    parts += '\0';
+  }
+  return parts;
+}
+
 /// None if no value of the type has this form.
 inline std::optional<Value> decoded(Type type, std::string text) {
   if (type == Type::text) return Value{std::move(text)};
