@@ -258,6 +258,24 @@ TEST_CASE_METHOD(Fixture, "Redis takes large commits and far times", "[store][re
   CHECK(inserted == std::vector<Row>{{9001, at(9001)}});
 }
 
+TEST_CASE_METHOD(Fixture, "a Redis key may come from the clock", "[store][redis]") {
+  const Table ticks{"ticks", {{"at", Type::timestamp}}, {0}};
+  store.prepare(ticks);
+  REQUIRE(!store.commit({{{Action::insert, &ticks, {0}, {}, {{0, Now{}}}}}}));
+  const Row tick = store.scan(ticks, {}).at(0);
+  CHECK(store.read(ticks, tick) == tick);
+}
+
+TEST_CASE_METHOD(Fixture, "a Redis table that is widened keeps its indexes", "[store][redis]") {
+  Table wider = table;
+  wider.columns.push_back({"note", Type::text, true});
+  store.prepare(wider);
+  CHECK(store.commit({{insertion(wider, {2, "ann", "x"})}}) ==
+        Failure{0, {{Violation::Kind::unique}}});
+  CHECK(!store.commit({{insertion(wider, {2, "bob", "x"})}}));
+  CHECK(by_name() == std::vector<Row>{{1, "ann"}, {2, "bob"}});
+}
+
 TEST_CASE("Redis namespaces stay apart, each under one hash tag", "[store][redis]") {
   const RedisServer server;
   int id = 0;
