@@ -151,8 +151,7 @@ TEST_CASE("the table's own indexes and constraints become refusals") {
   CHECK(summary(db.users.insert({.email = "bo@x", .token = "007"})) == "invalid token:unstorable");
   CHECK(summary(db.users.insert({.email = "bo@x", .team = 2}, {.key = "k"})) ==
         "conflict :constraint");
-  CHECK_THAT(db.users.insert({.email = "bo@x", .age = 12}).report().to_string(),
-             Contains("of_age"));
+  CHECK(db.users.insert({.email = "bo@x", .age = 12}).report()[0].param("name") == "of_age");
   CHECK(db.sql("SELECT count(*) FROM users") == "1|");
 
   CHECK(db.users.insert({.email = "ANN@x", .deleted_at = validates::Timestamp{}}, {.key = "k"})
@@ -160,6 +159,41 @@ TEST_CASE("the table's own indexes and constraints become refusals") {
   db.sql("CREATE UNIQUE INDEX added_later ON users (age) WHERE age > 50");
   CHECK(db.users.insert({.email = "c@x", .age = 60}).applied());
   CHECK(summary(db.users.insert({.email = "d@x", .age = 60})) == "conflict age:taken");
+}
+
+TEST_CASE("a write that a trigger skips is not called applied") {
+  const std::string kind = GENERATE("sqlite", "postgres");
+  CAPTURE(kind);
+  SharedSql sql{kind};
+  sql("CREATE TABLE accounts (id bigint PRIMARY KEY, balance bigint NOT NULL)");
+  sql(kind == "sqlite"
+          ? "CREATE TRIGGER skip BEFORE INSERT ON accounts BEGIN SELECT RAISE(IGNORE); END"
+          : "CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
+            "CREATE TRIGGER skip BEFORE INSERT ON accounts FOR EACH ROW EXECUTE FUNCTION skip()");
+  const auto accounts = support::created<support::Account>(sql.store(), "accounts");
+  CHECK(summary(accounts.insert({1, 5}, {.key = "k"})) == "conflict :constraint");
+  CHECK(sql("SELECT count(*) FROM validates_receipts") == "0|");
+}
+
+TEST_CASE("SQLite's conflict clauses and triggers lose nothing unnoticed") {
+  SharedSql sql{"sqlite"};
+  sql(R"(CREATE TABLE replacing (id bigint PRIMARY KEY ON CONFLICT REPLACE, balance bigint NOT NULL);
+         CREATE TABLE watched (id bigint PRIMARY KEY, balance bigint NOT NULL);
+         CREATE TABLE seen (balance PRIMARY KEY);
+         CREATE TRIGGER note AFTER INSERT ON watched BEGIN
+           INSERT OR IGNORE INTO seen VALUES (new.balance);
+           SELECT RAISE(ROLLBACK, 'too much') WHERE new.balance > 9;
+         END)");
+  const auto store = sql.borrowing();
+  const auto replacing = support::created<support::Account>(*store, "replacing");
+  CHECK(replacing.insert({1, 5}).applied());
+  CHECK(summary(replacing.insert({1, 6})) == "conflict id:taken");
+
+  const auto watched = support::created<support::Account>(*store, "watched");
+  CHECK((watched.insert({1, 5}).applied() && watched.insert({2, 5}).applied()));
+  sql("BEGIN");
+  CHECK_THROWS_WITH(watched.insert({3, 10}),
+                    Contains("rolled back the caller's whole transaction"));
 }
 
 TEST_CASE("a value that a PostgreSQL column would change is refused on its member") {

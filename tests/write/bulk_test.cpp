@@ -20,7 +20,7 @@ TEST_CASE("a bulk insert gives the outcomes of single inserts, and again when re
   const auto single = created<Order>(db.store(), "single");
 
   std::mt19937 random{7};
-  std::vector<Order> orders;
+  std::vector<Order> orders{order("first"), {.id = "mended", .total = 0}, order("mended")};
   for (int i = 0; i < 120; ++i) {
     Order next = order(std::to_string(i));
     if (random() % 20 == 0) next.total = 0;
@@ -42,8 +42,8 @@ TEST_CASE("a bulk insert gives the outcomes of single inserts, and again when re
       const auto expected = single.insert(orders[at], {.key = orders[at].id});
       CHECK(summary(outcomes[at]) == summary(expected));
       if (expected.ok()) CHECK(outcomes[at].record() == expected.record());
-      CHECK(bulk.find(orders[at].id) == single.find(orders[at].id));
     }
+    for (const Order& each : orders) CHECK(bulk.find(each.id) == single.find(each.id));
     CHECK(std::ranges::is_sorted(progress));
     CHECK(progress.back() == orders.size());
   }

@@ -175,6 +175,12 @@ class PostgresStore final : public Store {
   /// outcome is known.
   [[nodiscard]] std::vector<Statement> opening(const Call& session,
                                                const store::Commit& commit) const {
+    // Locks would pile up until the caller commits. Bare inserts can do without: their keys decide.
+    const auto inserts = [](const store::Step& step) {
+      return step.action == store::Action::insert;
+    };
+    if (session->in_callers_transaction() && std::ranges::all_of(commit.steps, inserts))
+      return {session->beginning()};
     const auto left = session.deadline - std::chrono::steady_clock::now();
     return {session->beginning(),
             store::detail::postgres::lock_rows(

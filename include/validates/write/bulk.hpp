@@ -10,6 +10,7 @@
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -42,7 +43,19 @@ class InsertGroup {
   explicit InsertGroup(Store& store) : store_{&store} {}
 
   /// The caller stages one insert in it. If that is refused, it takes no part in the commit.
-  Member& add() { return members_.emplace_back(Member{Attempt{*store_}}); }
+  Member& add() {
+    if (!members_.empty() && members_.back().attempt.refused())
+      refused_keys_.insert(members_.back().options.key);
+    return members_.emplace_back(Member{Attempt{*store_}});
+  }
+
+  [[nodiscard]] std::size_t size() const { return members_.size(); }
+
+  /// The latest member's receipt would then be taken for that of the refused one before it.
+  [[nodiscard]] bool repeats_a_refused_key() const {
+    const std::string& key = members_.back().options.key;
+    return !key.empty() && refused_keys_.contains(key);
+  }
 
   Attempt& attempt_at(std::size_t position) { return members_[position].attempt; }
 
@@ -92,6 +105,7 @@ class InsertGroup {
 
   Store* store_;
   std::deque<Member> members_;
+  std::set<std::string> refused_keys_;
 };
 
 }  // namespace detail

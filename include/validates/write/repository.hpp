@@ -234,6 +234,7 @@ class Repository {
     for (const T& record : records) {
       detail::InsertGroup::Member& member = group.add();
       member.options = options_for(record, options);
+      if (group.repeats_a_refused_key()) return group.size() - 1;
       member.request = request_with("insert", record, member.options);
       if (Report bad = detail::check_key(member.options); !bad.ok())
         member.attempt.refuse(Status::invalid, std::move(bad));

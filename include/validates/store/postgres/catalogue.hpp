@@ -19,7 +19,8 @@ SELECT a.attname::text,
        CASE WHEN NOT a.attnotnull THEN 'y' END,
        CASE WHEN a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL THEN 'y' END,
        CASE WHEN c.collname NOT IN ('C', 'POSIX') THEN 'y' END,
-       e.enumlabel::text
+       e.enumlabel::text,
+       (SELECT 'y' FROM pg_class WHERE oid = a.attrelid AND (relhastriggers OR relkind = 'p'))
 FROM pg_attribute a
 JOIN pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_collation c ON c.oid = a.attcollation
@@ -49,7 +50,8 @@ inline IndexTerm stored_term(const StoredTable& table, const std::string& sql) {
 
 inline std::optional<StoredTable> inspect(Session& session, const Table& table) {
   StoredTable stored;
-  for (const Texts& row : select_texts(session, columns_query, {table_name(table)}, 6)) {
+  for (const Texts& row : select_texts(session, columns_query, {table_name(table)}, 7)) {
+    stored.may_skip_rows = !row[6].empty();
     if (stored.columns.empty() || stored.columns.back().name != row[0]) {
       stored.columns.push_back({row[0], row[1], !row[2].empty(), !row[3].empty(), !row[4].empty()});
     }

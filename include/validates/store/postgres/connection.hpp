@@ -35,7 +35,7 @@ class Connection final : public Session, public Pipeline {
     const Result result = in_savepoint(statement);
     if (result.failed()) return {.refusal = refusal_in(result)};
     if (result.tag() == "UPDATE 0" || result.tag() == "DELETE 0" || result.tag() == "INSERT 0 0") {
-      return {.refusal = Refusal{.constraint = "a trigger or policy that skips the row"}};
+      return {.refusal = skipped_row()};
     }
     std::vector<Row> rows = result.rows(shape);
     return {.returned = rows.empty() ? std::nullopt : std::optional{std::move(rows.front())}};

@@ -35,7 +35,8 @@ class GuardedStatement : StatementWriter {
       Terms values(table_.columns.size(), "NULL");
       for (const auto& [column, operand] : step.assignments)
         values.at(column) = spell(column, operand);
-      return insert_text(values);
+      return fit_.stored().may_skip_rows ? requiring(1, insert_text(values) + " RETURNING 1")
+                                         : insert_text(values);
     }
     Terms settings;
     for (const auto& [column, operand] : step.assignments)
@@ -47,10 +48,14 @@ class GuardedStatement : StatementWriter {
     if (step.action == Action::erase) rows = "DELETE" + from() + where + " RETURNING 1";
     if (step.action == Action::update && !settings.empty())
       rows = update_text(settings) + where + " RETURNING 1";
+    return requiring(step.action == Action::check_absent ? 0 : 1, rows);
+  }
+
+  static std::string requiring(int count, const std::string& rows) {
     return fmt::format(
         "WITH found AS ({}) SELECT (CASE count(*) WHEN {} THEN '0' ELSE 'validates: a precondition "
         "failed' END)::int FROM found",
-        rows, step.action == Action::check_absent ? 0 : 1);
+        rows, count);
   }
 
   std::string spell(const Condition& condition) {

@@ -42,6 +42,10 @@ struct StoredIndex {
 struct StoredTable {
   std::vector<StoredColumn> columns{};
   std::vector<StoredIndex> indexes{};
+  /// A trigger could skip an insert without an error.
+  bool may_skip_rows = false;
+  /// Its own ON CONFLICT clause would replace a rival row or ignore the new one.
+  bool resolves_conflicts = false;
 };
 
 }  // namespace validates::store::detail

@@ -47,6 +47,8 @@ class Fit {
     for (const Index& index : table.indexes) match_index(index);
   }
 
+  [[nodiscard]] const StoredTable& stored() const { return stored_; }
+
   [[nodiscard]] Folding folding_of(std::size_t index) const {
     if (!table.indexes[index].ignore_case) return Folding::none;
     for (const IndexTerm& term :

@@ -28,8 +28,6 @@ struct Dialect {
   std::string_view (*read_as)(Type){};
   /// Ends a SELECT whose rows must not change until the transaction ends.
   std::string_view row_lock{};
-  /// Follows INSERT and UPDATE.
-  std::string_view on_conflict{};
   /// Follows a generated column in PRIMARY KEY.
   std::string_view counted_key{};
   /// Follows text to compare it by its bytes.
@@ -60,6 +58,8 @@ struct Refusal {
   /// Where the database names one.
   std::string column{};
 };
+
+inline Refusal skipped_row() { return {.constraint = "a trigger or policy that skips the row"}; }
 
 struct Written {
   /// The transaction carries on without the write.

@@ -109,13 +109,18 @@ class StatementWriter {
 
   [[nodiscard]] std::string select_all() const { return "SELECT " + results(qualified_) + from(); }
 
+  /// Only where it is needed, since it also overrides the clauses inside the table's triggers.
+  [[nodiscard]] std::string_view on_conflict() const {
+    return fit_.stored().resolves_conflicts ? " OR ABORT" : "";
+  }
+
   /// `values` are for the columns that are not generated, in order.
   [[nodiscard]] std::string insert_text(const Terms& values) const {
     Terms names;
     for (const Column& column : table_.columns) {
       if (!column.generated) names.push_back(identifier(column.name));
     }
-    return fmt::format("INSERT{} INTO {} {}{}", fit_.dialect->on_conflict, table_name(table_),
+    return fmt::format("INSERT{} INTO {} {}{}", on_conflict(), table_name(table_),
                        names.empty()
                            ? "DEFAULT VALUES"
                            : fmt::format("({}) VALUES ({})", listed(names), listed(values)),
@@ -127,7 +132,7 @@ class StatementWriter {
   }
 
   [[nodiscard]] std::string update_text(const Terms& settings) const {
-    return fmt::format("UPDATE{} {} AS t SET {}", fit_.dialect->on_conflict, table_name(table_),
+    return fmt::format("UPDATE{} {} AS t SET {}", on_conflict(), table_name(table_),
                        listed(settings));
   }
 

@@ -77,14 +77,17 @@ inline std::optional<StoredTable> inspect(Session& session, const Table& table) 
   const std::string schema = table.schema.empty() ? "main" : table.schema;
   const std::string master = qualified(schema, "sqlite_master");
   const auto names = select_texts(
-      session, "SELECT name FROM " + master + " WHERE type = 'table' AND name = $1 COLLATE NOCASE",
-      {table.name}, 1);
+      session,
+      "SELECT name, sql FROM " + master + " WHERE type = 'table' AND name = $1 COLLATE NOCASE",
+      {table.name}, 2);
   if (names.empty()) return std::nullopt;
   if (names[0][0] != table.name) {  // on other stores, `Users` and `users` are two tables
     throw schema_error(table, fmt::format("SQLite cannot tell it from table '{}'", names[0][0]));
   }
 
-  StoredTable stored;
+  StoredTable stored{
+      .resolves_conflicts = std::ranges::any_of(
+          tokens_of(names[0][1]), [](const Token& token) { return token.is("conflict"); })};
   const std::string indexes =
       "SELECT list.name, origin, sql FROM pragma_index_list($1, $2) AS list LEFT JOIN " + master +
       " AS made ON made.name = list.name WHERE \"unique\"";

@@ -62,6 +62,11 @@ class Connection final : public Session {
     Written written;
     written.refusal = refusal_in(
         run(statement, [&](sqlite3_stmt* at) { written.returned = current_row(at, shape); }));
+    if (nested_ && !in_transaction()) {
+      throw fault(file_, StoreError::Cause::other,
+                  "a trigger has rolled back the caller's whole transaction");
+    }
+    if (!written.refusal && sqlite3_changes(database_.get()) == 0) written.refusal = skipped_row();
     return written;
   }
 
@@ -167,9 +172,13 @@ class Connection final : public Session {
       return std::nullopt;
     }
     const int code = sqlite3_extended_errcode(database_.get());
-    return Refusal{
+    Refusal refusal{
         .unique = code == SQLITE_CONSTRAINT_PRIMARYKEY || code == SQLITE_CONSTRAINT_UNIQUE,
         .constraint = sqlite3_errmsg(database_.get())};
+    std::string& message = refusal.constraint;
+    if (code == SQLITE_CONSTRAINT_NOTNULL) refusal.column = message.substr(message.rfind('.') + 1);
+    if (code == SQLITE_CONSTRAINT_CHECK) message.erase(0, message.find(": ") + 2);
+    return refusal;
   }
 
   void check(Result result, bool outcome_unknown = false) const {

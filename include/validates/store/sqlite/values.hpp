@@ -84,8 +84,6 @@ inline constexpr Dialect dialect{.column_type = column_type,
                                  .keeps = keeps,
                                  .why_unfit = why_unfit,
                                  .read_as = [](Type) { return std::string_view{}; },
-                                 // A table's own ON CONFLICT REPLACE or IGNORE would lose a row.
-                                 .on_conflict = " OR ABORT",
                                  .counted_key = " AUTOINCREMENT",
                                  .schema_on_index = true};
 
