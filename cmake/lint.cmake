@@ -32,7 +32,7 @@ file(GLOB programs CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/tests/packaging/consumer/*.cpp")
 add_library(tidy_only OBJECT EXCLUDE_FROM_ALL "${lint_dir}/every_header.cpp" ${programs})
 target_link_libraries(tidy_only PRIVATE ${every_component} validates_warnings)
-target_compile_definitions(tidy_only PRIVATE ORDERS_API_LOCALES="")
+target_compile_definitions(tidy_only PRIVATE ORDERS_API_LOCALES="locales")
 
 # It looks for its settings above each translation unit, and unity batches are in the build tree.
 configure_file("${PROJECT_SOURCE_DIR}/.clang-tidy" "${PROJECT_BINARY_DIR}" COPYONLY)

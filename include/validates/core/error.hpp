@@ -108,7 +108,7 @@ class Error {
   [[nodiscard]] std::vector<Param> params() const& {
     std::vector<Param> all;
     for (const Param& constant : data_.kind.params) {
-      if (!data_.has(constant.name)) all.push_back(Param{constant});
+      if (!data_.has(constant.name)) all.push_back(constant);
     }
     if (!data_.attribute.name.empty())
       all.push_back({"attribute", {Scalar::Kind::member, data_.attribute.name}});

@@ -62,7 +62,7 @@ class Path {
   [[nodiscard]] std::vector<PathStep> steps() const {
     std::vector<PathStep> all;
     for (const Link* link = outermost_.get(); link != nullptr; link = link->inner.get())
-      all.push_back(PathStep{link->step});
+      all.push_back(link->step);
     if (!innermost_.empty()) all.push_back(declared(innermost_, innermost_member_));
     return all;
   }

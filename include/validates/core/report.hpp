@@ -36,7 +36,7 @@ class [[nodiscard]] Report {
   [[nodiscard]] std::vector<Error> on(std::string_view path) const {
     std::vector<Error> found;
     for (const Error& error : errors_) {
-      if (error.path() == path) found.push_back(Error{error});
+      if (error.path() == path) found.push_back(error);
     }
     return found;
   }
