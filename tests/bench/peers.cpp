@@ -50,9 +50,10 @@ void script(benchmark::State& state, const std::string& command) {
   const std::string file = directory.path() / "forms.json";
   std::ofstream{file} << json{{"valid", as_json(signups())}, {"spoiled", as_json(signups(true))}};
   beside_ours(state, [&] {
+    const std::string line_to_run = fmt::format("{} '{}'", command, file);
     // NOLINTNEXTLINE(cert-env33-c): the command is our own
-    const std::unique_ptr<FILE, int (*)(FILE*)> output{
-        popen(fmt::format("{} '{}'", command, file).c_str(), "r"), pclose};
+    FILE* opened = popen(line_to_run.c_str(), "r");
+    const std::unique_ptr<FILE, int (*)(FILE*)> output{opened, pclose};
     std::string line(64, '\0');
     require(output && std::fgets(line.data(), 64, output.get()) != nullptr,
             "a time from " + command);

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace writes {
@@ -22,8 +23,11 @@ using Write = std::function<bool(const Order&, const std::string& key)>;
 constexpr std::size_t round_size = 10;
 
 /// Ids are scattered, as UUIDs would be.
-Order numbered(std::size_t number) {
-  return support::order(fmt::format("{:016x}", number * 0x9E3779B97F4A7C15U));
+std::vector<Order> numbered(std::size_t first, std::size_t count) {
+  std::vector<Order> orders(count);
+  for (Order& order : orders)
+    order = support::order(fmt::format("{:016x}", first++ * 0x9E3779B97F4A7C15U));
+  return orders;
 }
 
 Write through(const Orders& orders) {
@@ -48,8 +52,7 @@ void check_verdicts(const Write& write) {
 /// Times inserts, or the updates that follow them.
 Side writing(const Write& write, bool updates, std::size_t next = 0) {
   return [=]() mutable {
-    std::vector<Order> orders;
-    for (std::size_t i = 0; i < round_size; ++i) orders.push_back(numbered(next++));
+    std::vector<Order> orders = numbered(std::exchange(next, next + round_size), round_size);
     const auto write_all = [&] {
       for (const Order& order : orders)
         require(write(order, order.id + (order.version == 0 ? "" : "+")), "the write to apply");
@@ -72,9 +75,7 @@ void against_hand(benchmark::State& state, const std::string& kind, bool updates
 }
 
 void load(const Orders& orders, std::size_t first, std::size_t count) {
-  std::vector<Order> some;
-  for (std::size_t i = 0; i < count; ++i) some.push_back(numbered(first + i));
-  const auto outcomes = orders.insert_all(some, {.key = &Order::id});
+  const auto outcomes = orders.insert_all(numbered(first, count), {.key = &Order::id});
   require(std::ranges::all_of(outcomes, &validates::Outcome<Order>::applied), "every row to apply");
 }
 

@@ -351,13 +351,14 @@ TEST_CASE("an outbox numbers what commits, and relays it in order") {
   CHECK_FALSE(outbox.empty());
 
   std::int64_t expected = 2;
-  CHECK(outbox.relay([&](const Message& message) {
+  const auto in_order = [&](const Message& message) {
     CHECK(message.sequence == expected);
     ++expected;
     CHECK((message.id == seen[1].id) == (message.sequence == 2));
     if (message.sequence == 2)
       CHECK(outbox.relay([](const Message&) {}) == 0);  // the stream is taken
-  }) == 40);
+  };
+  CHECK(outbox.relay(in_order) == 40);
   CHECK(outbox.empty());
 }
 

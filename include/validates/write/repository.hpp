@@ -73,8 +73,9 @@ class Repository {
   /// The outcomes that `insert` would give one by one, from far fewer commits. If it throws, the
   /// groups before are written; with keys, calling it again is safe.
   template <class Inputs = NoInputs>
-  std::vector<Outcome<T>> insert_all(std::span<const T> records, const BulkOptions<T>& options = {},
-                                     const Inputs& inputs = {}) const {
+  [[nodiscard]] std::vector<Outcome<T>> insert_all(std::span<const T> records,
+                                                   const BulkOptions<T>& options = {},
+                                                   const Inputs& inputs = {}) const {
     if (options.group_size == 0) throw std::invalid_argument{"the group size is zero"};
     std::vector<Outcome<T>> outcomes;
     outcomes.reserve(records.size());
