@@ -1,5 +1,7 @@
 #include "support/verdicts.hpp"
 
+#include "bench/signup.hpp"
+
 #include <cstdlib>
 #include <map>
 #include <memory>
@@ -40,10 +42,10 @@ VALIDATES(Folder,
           field<&Folder::amount>(numeric(greater_than<0.5>), as_warning(exclusion<"0">)),
           field<&Folder::links>(each(is::http_url)), field<&Folder::folders>(nested))
 
-std::size_t allocations_to_validate(const Folder& folder, std::size_t errors) {
+std::size_t allocations_to_validate(const auto& object, std::size_t errors) {
   const std::size_t before = allocations;
-  const validates::Report report = validates::validate(folder);
-  const bool valid = validates::is_valid(folder);
+  const validates::Report report = validates::validate(object);
+  const bool valid = validates::is_valid(object);
   const std::size_t made = allocations - before;
   CHECK(report.size() == errors);
   CHECK(valid == (errors == 0));
@@ -57,6 +59,18 @@ TEST_CASE("a valid object allocates nothing, and a few errors once") {
 
   folder.a_name_too_long_for_a_small_string = "";
   CHECK(allocations_to_validate(folder, 3) == 1);
+}
+
+TEST_CASE("the benchmarks' form allocates nothing once its pattern is warm") {
+  Signup form{"Ada Lovelace", "ada@example.com", 36,           "admin", "12345-6789",
+              {"maths"},      "long enough",     "long enough"};
+  CHECK(allocations_to_validate(form, 0) > 0);
+  CHECK(allocations_to_validate(form, 0) == 0);
+
+  form.age = 1;
+  form.role = "owner";
+  form.password_confirmation = "other";
+  CHECK(allocations_to_validate(form, 3) == 1);
 }
 
 }  // namespace valid_object_test
