@@ -272,6 +272,21 @@ TEST_CASE("a keyed insert takes one round trip", "[faults]") {
   CHECK(rig.warm_round_trips() == 1);
 }
 
+TEST_CASE("a keyed, versioned update takes one round trip", "[faults]") {
+  const Backend backend = each_backend();
+  CAPTURE(backend.name);
+  Relay relay{backend.server.port()};
+  const std::unique_ptr<Store> store = backend.open(relay.port(), patience);
+  const auto orders = support::created<support::Order>(*store, "counted_orders");
+  support::Order order = orders.insert(support::order("o1")).record();
+  for (const support::State next : {support::State::paid, support::State::closed}) {
+    order.state = next;
+    const int before = relay.round_trips();
+    order = orders.update(order, {.key = std::to_string(order.version)}).record();
+    CHECK(relay.round_trips() - before == 1);
+  }
+}
+
 struct Transfer {
   std::int64_t from = 0;
   std::int64_t to = 0;

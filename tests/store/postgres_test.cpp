@@ -81,6 +81,20 @@ TEST_CASE("a row that others keep locked makes PostgreSQL busy, with a known out
   CHECK(store.read(counters, {1}) == store::Row{1, 5});
 }
 
+TEST_CASE("a deferred constraint that PostgreSQL gained since is still a refusal") {
+  const support::Database db{"postgres"};
+  PostgresStore store{db.conninfo()};
+  store.prepare(counters);
+  RawPostgres sql{db.conninfo()};
+  sql("INSERT INTO counters VALUES (1, 1)");
+  sql("ALTER TABLE counters ADD CONSTRAINT counts_a_row FOREIGN KEY (count) REFERENCES counters "
+      "DEFERRABLE INITIALLY DEFERRED");
+  CHECK(store.commit({{setting(1, 9)}}) ==
+        store::Failure{store::at_commit,
+                       {{.kind = store::Violation::Kind::constraint, .text = "counts_a_row"}}});
+  CHECK(store.read(counters, {1}) == store::Row{1, 1});
+}
+
 TEST_CASE("a deadlock with plain SQL is retried", "[threads]") {
   const support::Database db{"postgres"};
   PostgresStore store{db.conninfo()};

@@ -219,6 +219,44 @@ TEST_CASE_METHOD(Fixture, "the stored layout is the documented one", "[store][re
         redis::Fields{":0\0"s + id, ":1\0:ann\0"s + id});
 }
 
+TEST_CASE_METHOD(Fixture, "both Redis scripts leave the same entries", "[store][redis]") {
+  const Table tags{
+      .name = "tags",
+      .columns = {{"id", Type::bytes}, {"name", Type::text, true}, {"at", Type::timestamp}},
+      .primary_key = {0},
+      .indexes = {{.columns = {1}, .unique = true, .ignore_case = true},
+                  {.columns = {2, 0}, .filters = {{1, Null{}}}}},
+      .scans_by_key = GENERATE(true, false)};
+  store.prepare(tags);
+  const auto entries = [&] { return admin(server, {"ZCARD", "{validates}:table::tags:entries"}); };
+  const Row key{validates::Bytes{std::byte{0}, std::byte{0xFF}, std::byte{0}}};
+  for (const Value& name : Row{"Az\xC3\x89", Null{}}) {
+    // The plan makes the entries of an insert, and the script works out those of an erase.
+    Step adding = insertion(tags, {key[0], name, 0});
+    adding.assignments[2].operand = Now{};
+    const auto before = store.now().time_since_epoch().count();
+    REQUIRE(!store.commit({{adding}}));
+    CHECK(store.read(tags, key).value()[2] >= Value{before});
+    CHECK(entries() == redis::Fields{tags.scans_by_key ? "2" : "1"});
+    REQUIRE(!store.commit({{{Action::erase, &tags, key}}}));
+    CHECK(entries() == redis::Fields{"0"});
+  }
+}
+
+TEST_CASE_METHOD(Fixture, "a Redis table without scans by key refuses them", "[store][redis]") {
+  Table unordered = people();
+  unordered.scans_by_key = false;
+  CHECK(store.read(unordered, {1}) == Row{1, "ann"});
+  CHECK(!store.commit({{insertion(unordered, {2, "bob"})}}));
+  CHECK(store.scan(table, {.limit = 9}).size() == 2);
+  CHECK_THROWS_AS(store.scan(unordered, {}), std::invalid_argument);
+
+  unordered.name = table.name = "others";
+  store.prepare(unordered);
+  CHECK(store.verify(unordered).empty());
+  CHECK_THAT(fault(Cause::schema, [&] { (void)store.scan(table, {}); }), Contains("order"));
+}
+
 TEST_CASE_METHOD(Fixture, "views of a Redis table share its columns and indexes",
                  "[store][redis]") {
   const Table wider{"people", {{"note", Type::text, true}, {"id"}, {"name", Type::text}}, {1}};

@@ -132,7 +132,7 @@ TEST_CASE("eight processes race through the same 300 writes", "[processes][long]
     const auto store = db.open();
     const auto mapping = validates::detail::map_model<Order>(*store, table, {});
     Tally rows;
-    for (const auto& row : store->scan(mapping.table, {.limit = 10'000})) {
+    for (const auto& row : store->scan(mapping.table, {.index = 0, .limit = 10'000})) {
       const auto found = validates::detail::from_row<Order>(row, mapping);
       ++rows[fmt::format("total {} version {}", found.total, found.version)];
     }

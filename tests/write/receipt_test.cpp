@@ -141,21 +141,30 @@ TEST_CASE("receipts") {
     const store::Row row =
         db.store().read(receipts_table(), {"table accounts", std::string{}, "k"}).value();
     CHECK(row[ReceiptColumn::format] == store::Value{std::int64_t{1}});
-    CHECK(hex(row[ReceiptColumn::fingerprint]) == "4fb111b83a860844465ad5ff156dbef8");
+    CHECK(hex(row[ReceiptColumn::fingerprint]) == "bdfad5fe6a742a26bf89350eb1a0c729");
     CHECK(hex(row[ReceiptColumn::result]) ==
-          "690200000000000000"                // two members were fingerprinted:
-          "7402000000000000006964"            // "id"
-          "74070000000000000062616c616e6365"  // "balance"
-          "690200000000000000"                // a record of two members:
-          "7402000000000000006964"            // "id"
-          "690100000000000000"                // 1
-          "74070000000000000062616c616e6365"  // "balance"
-          "690201000000000000");              // 258
+          "6904"                // two members were fingerprinted:
+          "74026964"            // "id"
+          "740762616c616e6365"  // "balance"
+          "6904"                // a record of two members:
+          "74026964"            // "id"
+          "6902"                // 1
+          "740762616c616e6365"  // "balance"
+          "698404");            // 258
 
     validates::detail::Packer other_types;
-    for (const store::Value& value : store::Row{{}, 1.0, validates::Bytes{std::byte{7}}})
-      other_types.add(value);
-    CHECK(hex(other_types.take()) == "6e72000000000000f03f62010000000000000007");
+    const store::Row values{
+        {}, 1.0, validates::Bytes{std::byte{7}}, -1, std::numeric_limits<std::int64_t>::min()};
+    for (const store::Value& value : values) other_types.add(value);
+    const validates::Bytes packed = other_types.take();
+    CHECK(hex(packed) ==
+          "6e"
+          "7280808080808080f83f"
+          "620107"
+          "6901"
+          "69ffffffffffffffffff01");
+    validates::detail::Unpacker unpacker{packed};
+    for (const store::Value& value : values) CHECK(unpacker.next() == value);
   }
 
   SECTION("of an unknown format, or damaged, are a fault and never a second write") {

@@ -30,6 +30,7 @@ struct MachineRow : Rule {
                               const auto& /*onwards*/) {
     return false;
   }
+  static constexpr void visit_if_into(const auto& /*to*/, const auto& /*visit*/) {}
 };
 
 template <Bound... States>
@@ -100,6 +101,12 @@ struct FromTo : MachineRow {
     return is_state<To>(to) || onwards(static_cast<State>(constant_for<To, State>));
   }
 
+  template <class State>
+  static constexpr void visit_if_into(const State& to, const auto& visit) {
+    if (is_state<To>(to))
+      visit(static_cast<State>(constant_for<From, State>), !std::is_same_v<Guard, Unguarded>);
+  }
+
   template <auto Member, class Model>
   static constexpr bool allows(const Model& before, const Model& after, const auto& scope) {
     if (!joins(before.*Member, after.*Member)) return false;
@@ -149,6 +156,11 @@ struct Transitions : Precondition {
 
   static constexpr bool allows(const auto& before, const auto& after, const auto& scope) {
     return (Rows::template allows<Member>(before, after, scope) || ...);
+  }
+
+  /// Calls `visit(from, guarded)` for each edge that ends at `to`.
+  static constexpr void for_each_edge_into(const auto& to, const auto& visit) {
+    (Rows::visit_if_into(to, visit), ...);
   }
 
   /// Whether one or more edges lead from one state to the other.

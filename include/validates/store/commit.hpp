@@ -9,6 +9,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct Condition {
   std::size_t column = 0;
   Relation relation = Relation::equal;
   Operand operand{};
+  /// The condition also holds where the column equals one of these.
+  Row alternatives{};
 };
 
 struct Assignment {
@@ -57,6 +60,10 @@ struct Commit {
   /// each insert into a table with generated columns, and its steps follow in the same commit. A
   /// store that starts over calls it again. Those steps generate nothing.
   std::function<std::vector<Step>(const std::vector<Row>& inserted)> finish{};
+  /// The caller has read nothing, so an update may assign what a column already holds. It wants no
+  /// reasons and has a slower way, so a store may return an empty `Failure` whenever that is
+  /// cheaper.
+  bool tentative = false;
 };
 
 struct Violation {
@@ -93,11 +100,12 @@ struct Failure {
 };
 
 /// The step that adds `row`. Its values in generated columns mean nothing, in `key` too.
-inline Step insertion(const Table& table, const Row& row) {
+inline Step insertion(const Table& table, Row row) {
   Step step{.action = Action::insert, .table = &table, .key = project(row, table.primary_key)};
   step.assignments.reserve(row.size());
   for (std::size_t column = 0; column < row.size(); ++column) {
-    if (!table.columns[column].generated) step.assignments.push_back({column, row[column]});
+    if (!table.columns[column].generated)
+      step.assignments.push_back({column, std::move(row[column])});
   }
   return step;
 }

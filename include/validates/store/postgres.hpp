@@ -103,10 +103,10 @@ class PostgresStore final : public Store {
   [[nodiscard]] std::optional<store::Failure> commit(const store::Commit& commit) override {
     const Call session{*this};
     const bool in_callers = session->in_callers_transaction();
-    while (true) {
+    for (bool collided = false;; collided = true) {
       try {
-        if (!in_callers && commit_in_one_trip(session, commit)) return std::nullopt;
-        return commit_step_by_step(session, commit);
+        if (!in_callers && commit_in_one_trip(session, commit, collided)) return std::nullopt;
+        return commit.tentative ? store::Failure{} : commit_step_by_step(session, commit);
       } catch (const store::detail::postgres::Collision&) {
         // The caller's transaction holds locks and a snapshot that only the caller can give up.
         if (in_callers || std::chrono::steady_clock::now() >= session.deadline) throw;
@@ -173,25 +173,24 @@ class PostgresStore final : public Store {
 
   /// The server gives up on a lock shortly before the client gives up on the server, so that the
   /// outcome is known.
-  [[nodiscard]] std::vector<Statement> opening(const Call& session,
-                                               const store::Commit& commit) const {
-    // Locks would pile up until the caller commits. Bare inserts can do without: their keys decide.
-    const auto inserts = [](const store::Step& step) {
-      return step.action == store::Action::insert;
-    };
-    if (session->in_callers_transaction() && std::ranges::all_of(commit.steps, inserts))
-      return {session->beginning()};
+  [[nodiscard]] Statement locking(const Call& session, const store::Commit& commit,
+                                  bool notes_the_time = false) const {
     const auto left = session.deadline - std::chrono::steady_clock::now();
-    return {session->beginning(),
-            store::detail::postgres::lock_rows(
-                commit, borrowed_ ? std::nullopt : std::optional{as_setting(left / 5 * 4)})};
+    return store::detail::postgres::lock_rows(
+        commit, borrowed_ ? std::nullopt : std::optional{as_setting(left / 5 * 4)}, notes_the_time);
   }
 
   /// Step by step, locks wait on the client, so the server is to end the transaction of one that
   /// stalls.
   std::optional<store::Failure> commit_step_by_step(const Call& session,
                                                     const store::Commit& commit) {
-    std::vector<Statement> statements = opening(session, commit);
+    // Locks would pile up until the caller commits. Bare inserts can do without: their keys decide.
+    const auto inserts = [](const store::Step& step) {
+      return step.action == store::Action::insert;
+    };
+    std::vector<Statement> statements{session->beginning()};
+    if (!session->in_callers_transaction() || !std::ranges::all_of(commit.steps, inserts))
+      statements.push_back(locking(session, commit));
     if (!borrowed_) {
       statements.push_back({"SELECT set_config('idle_in_transaction_session_timeout', $1, true)",
                             {{store::Type::integer, as_setting(timeout_ / 2)}}});
@@ -201,21 +200,16 @@ class PostgresStore final : public Store {
     return failure ? failure : refused_at_commit(session->commit());
   }
 
-  /// False, with nothing written, where the commit needs a closer look.
-  bool commit_in_one_trip(const Call& session, const store::Commit& commit) {
-    using namespace store::detail::postgres;
-    if (commit.finish) return false;
-    std::vector<Statement> steps;
-    for (const store::Step& step : commit.steps) {
-      std::optional<Statement> statement =
-          GuardedStatement{*fits_.for_writing(*session, *step.table)}.of(step);
-      if (!statement) return false;
-      steps.push_back(std::move(*statement));
-    }
-    std::vector<Statement> statements = opening(session, commit);
-    std::ranges::move(steps, std::back_inserter(statements));
-    const Result last = session->commit_after(std::move(statements));
-    if (last.ok()) return true;
+  /// False, with nothing written, where the commit needs a closer look. If it has `collided`, the
+  /// server's own isolation level may be the cause.
+  bool commit_in_one_trip(const Call& session, const store::Commit& commit, bool collided) {
+    auto trip = store::detail::postgres::one_trip(commit, *session, fits_);
+    if (!trip) return false;
+    std::vector<Statement>& statements = trip->statements;
+    statements.insert(statements.begin(), locking(session, commit, trip->needs_noted_time));
+    if (trip->needs_begin || collided) statements.insert(statements.begin(), session->beginning());
+    const auto last = session->commit_after(std::move(statements));
+    if (last.ok()) return last.tag() != "INSERT 0 0";
     if (last.cause() == StoreError::Cause::busy) last.raise();
     session->roll_back();
     return false;

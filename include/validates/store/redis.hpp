@@ -2,12 +2,13 @@
 
 #include <validates/store/check_table.hpp>
 #include <validates/store/indexing.hpp>
-#include <validates/store/redis/keys.hpp>
+#include <validates/store/redis/plan.hpp>
 #include <validates/store/redis/request.hpp>
 #include <validates/store/redis/response.hpp>
 #include <validates/store/redis/server.hpp>
 #include <validates/store/redis/url.hpp>
 #include <validates/store/redis/values.hpp>
+#include <validates/store/redis/views.hpp>
 #include <validates/store/store.hpp>
 
 #include <algorithm>
@@ -17,6 +18,7 @@
 #include <iterator>
 #include <limits>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -41,8 +43,9 @@ class RedisStore final : public Store {
   /// Connects to `redis://[[user]:password@]host[:port][/database]`. Throws `StoreError` unless
   /// the server's `maxmemory-policy` is `noeviction`.
   explicit RedisStore(std::string_view url, const RedisOptions& options = {})
-      : key_prefix_{store::detail::redis::key_prefix(options.key_namespace)},
+      : views_{options.key_namespace},
         server_{store::detail::redis::parse_url(url), options.timeout, options.pool_size} {
+    server_.load(store::detail::redis::script_for<store::detail::redis::lua_planned_commit>());
     server_.load(store::detail::redis::script_for<store::detail::redis::lua_commit>());
   }
 
@@ -51,6 +54,7 @@ class RedisStore final : public Store {
     detail::check_generated(table);
     Request request = request_for<store::detail::redis::lua_prepare>();
     request.view(table);
+    request.word(views_.of(table).digest);
     run(std::move(request));
   }
 
@@ -66,6 +70,8 @@ class RedisStore final : public Store {
 
   [[nodiscard]] std::vector<store::Row> scan(const store::Table& table,
                                              const store::Range& range) override {
+    if (!range.index && !table.scans_by_key)
+      throw std::invalid_argument{"table '" + table.name + "' was declared without scans by key"};
     const store::Range bounds =
         store::detail::comparable(table, range).value_or(store::Range{.limit = 0});
     Request request = request_for<store::detail::redis::lua_scan>();
@@ -80,11 +86,12 @@ class RedisStore final : public Store {
   }
 
   [[nodiscard]] std::optional<store::Failure> commit(const store::Commit& commit) override {
-    if (!commit.finish && std::ranges::none_of(commit.steps, generates)) return apply(commit.steps);
+    if (!commit.finish && std::ranges::none_of(commit.steps, generates))
+      return apply(commit.steps, commit.tentative);
     std::vector<store::Step> steps = commit.steps;
     const std::vector<store::Row> inserted = fill_in_generated(steps);
     if (commit.finish) std::ranges::move(commit.finish(inserted), std::back_inserter(steps));
-    return apply(steps);
+    return apply(steps, commit.tentative);
   }
 
   [[nodiscard]] Timestamp now() override {
@@ -101,13 +108,21 @@ class RedisStore final : public Store {
   }
 
   template <const char* const& Operation>
-  [[nodiscard]] Request request_for(Effect effect = Effect::harmless) const {
-    return {key_prefix_, store::detail::redis::script_for<Operation>(), effect};
+  [[nodiscard]] Request request_for(Effect effect = Effect::harmless) {
+    return {views_, store::detail::redis::script_for<Operation>(), effect};
   }
 
   Response run(Request request) { return Response{server_.run(std::move(request).call())}; }
 
-  std::optional<store::Failure> apply(const std::vector<store::Step>& steps) {
+  /// False, with nothing written, where the commit needs a closer look.
+  bool apply_as_planned(const std::vector<store::Step>& steps, bool tentative) {
+    store::detail::redis::Plan plan{views_, tentative};
+    return std::ranges::all_of(steps, [&](const store::Step& step) { return plan.add(step); }) &&
+           run(std::move(plan).request()).is_ok();
+  }
+
+  std::optional<store::Failure> apply(const std::vector<store::Step>& steps, bool tentative) {
+    if (apply_as_planned(steps, tentative)) return std::nullopt;
     Request request = request_for<store::detail::redis::lua_commit>(Effect::writes);
     for (const store::Step& step : steps) request.step(step);
     return run(std::move(request)).failure();
@@ -138,7 +153,7 @@ class RedisStore final : public Store {
     return inserted;
   }
 
-  std::string key_prefix_;
+  store::detail::redis::Views views_;
   store::detail::redis::Server server_;
 };
 

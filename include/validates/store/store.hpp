@@ -62,7 +62,7 @@ class Store {
   /// Changes nothing. This default finds the first mismatch that a read runs into.
   [[nodiscard]] virtual std::vector<store::Mismatch> verify(const store::Table& table) {
     try {
-      static_cast<void>(scan(table, {}));
+      if (table.scans_by_key) static_cast<void>(scan(table, {}));
       for (std::size_t index = 0; index < table.indexes.size(); ++index)
         static_cast<void>(scan(table, {.index = index}));
     } catch (const StoreError& error) {

@@ -80,6 +80,8 @@ struct Table {
   std::string schema{};
   /// They show in `Store::ddl` alone.
   std::vector<Check> checks{};
+  /// False promises that no scan runs over the primary key, so a store need not keep its order.
+  bool scans_by_key = true;
 
   bool operator==(const Table&) const = default;
 };

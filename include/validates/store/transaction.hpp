@@ -104,8 +104,9 @@ class Transaction {
   Violations failed_conditions(const Step& step, const Row& row) {
     Violations failed;
     for (std::size_t which = 0; which < step.conditions.size(); ++which) {
-      const auto& [column, relation, operand] = step.conditions[which];
-      if (!holds(row.at(column), relation, evaluate(operand))) {
+      const auto& [column, relation, operand, alternatives] = step.conditions[which];
+      if (!holds(row.at(column), relation, evaluate(operand)) &&
+          std::ranges::count(alternatives, row[column]) == 0) {
         failed.push_back({Kind::condition, which});
       }
     }

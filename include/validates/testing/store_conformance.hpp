@@ -39,6 +39,8 @@ inline constexpr Contract contracts[] = {
     {"the parts of a key stay apart", the_parts_of_a_key_stay_apart},
     {"each action needs its row or its absence", each_action_needs_its_row_or_its_absence},
     {"every failed condition is named", every_failed_condition_is_named},
+    {"a condition can have alternatives", a_condition_can_have_alternatives},
+    {"a tentative commit keeps its conditions", a_tentative_commit_keeps_its_conditions},
     {"steps see those before them", steps_see_those_before_them},
     {"a commit is all or nothing", a_commit_is_all_or_nothing},
     {"the clock is read once a commit", the_clock_is_read_once_a_commit},

@@ -22,7 +22,11 @@ namespace validates::detail {
 /// refusal that ended it, if any.
 class Attempt {
  public:
-  explicit Attempt(Store& store) : draft_{store} {}
+  explicit Attempt(Store& store, bool may_presume = false)
+      : draft_{store}, may_presume_{may_presume} {}
+
+  /// Whether another attempt will read, should this one presume wrongly.
+  [[nodiscard]] bool may_presume() const { return may_presume_; }
 
   [[nodiscard]] Draft& draft() { return draft_; }
   [[nodiscard]] bool refused() const { return result_.status != Status::applied; }
@@ -109,6 +113,7 @@ class Attempt {
 
   std::vector<std::shared_ptr<const Mapping>> used_;
   Draft draft_;
+  bool may_presume_;
   std::vector<std::pair<Write, std::size_t>> written_;  // each with its step
   WriteResult result_;
 };

@@ -81,6 +81,22 @@ inline constexpr std::int64_t stored_units_per_tick =
         ? std::ratio_divide<typename T::period, std::micro>::num
         : 1;
 
+/// Whether `encode` gives back every stored value that `decode` accepts.
+template <class T>
+constexpr bool shows_column_in_full() {
+  if constexpr (HasCodec<T>) {
+    return false;
+  } else if constexpr (Optional<T>) {
+    return shows_column_in_full<ContentOf<T>>();
+  } else if constexpr (SystemTime<T>) {
+    return stored_units_per_tick<T> == 1;
+  } else if constexpr (Duration<T>) {
+    return shows_column_in_full<typename T::rep>();
+  } else {
+    return !std::same_as<T, float>;
+  }
+}
+
 template <Integer To>
 To exactly(Integer auto number, const char* otherwise) {
   if (std::cmp_less(+number, +std::numeric_limits<To>::min()) ||

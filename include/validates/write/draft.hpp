@@ -85,6 +85,14 @@ class Draft {
     found_absent_.push_back(found_absent);
   }
 
+  /// A step whose conditions stand in for a read. Any failure of the commit is then a lost race.
+  void presume(store::Step step) {
+    commit_.tentative = true;
+    add(std::move(step));
+  }
+
+  [[nodiscard]] bool presumes() const { return commit_.tentative; }
+
   /// For another draft to commit. This one must have read nothing.
   std::vector<store::Step> take_steps() { return std::move(commit_.steps); }
 
@@ -116,7 +124,7 @@ class Draft {
 
     std::optional<store::Failure> failure = store_->commit(commit_);
     if (!failure) return {};
-    if (failure->step < checks.size()) return {.lost_race = true};
+    if (presumes() || failure->step < checks.size()) return {.lost_race = true};
     if (failure->step != store::at_commit) failure->step -= checks.size();
     const bool found_absent = failure->step < steps() && found_absent_[failure->step];
     const store::Violation::Kind kind = failure->violations.at(0).kind;

@@ -87,7 +87,8 @@ inline void apply_options(const RepositoryOptions& options, Mapping& mapping) {
 
 template <class T>
 Mapping map_model(Store& store, const std::string& table, const RepositoryOptions& options) {
-  Mapping mapping{.store = &store, .table = {.name = table}, .model = &outline_of<T>};
+  Mapping mapping{
+      .store = &store, .table = {.name = table, .scans_by_key = false}, .model = &outline_of<T>};
   for_each_column<T>([&](std::string_view name, auto get) {
     using Member = std::remove_cvref_t<decltype(get(std::declval<T&>()))>;
     mapping.members.push_back(name);

@@ -13,7 +13,7 @@
 #include <variant>
 
 // The stored form of a list of values, the same on every platform. Each value is a tag byte, then,
-// unless it is null, eight bytes with the lowest first: an integer, a double's bits, or the length
+// unless it is null, a number in LEB128: an integer in zigzag form, a double's bits, or the length
 // of the text or bytes that follow.
 namespace validates::detail {
 
@@ -27,7 +27,10 @@ class Packer {
     std::visit([this](const auto& held) { this->put(held); }, value);
   }
   void put(store::Null /*null*/) { bytes_.push_back(static_cast<std::byte>(PackedAs::null)); }
-  void put(std::int64_t number) { put_head(PackedAs::integer, static_cast<std::uint64_t>(number)); }
+  void put(std::int64_t number) {
+    const std::uint64_t doubled = static_cast<std::uint64_t>(number) << 1U;
+    put_head(PackedAs::integer, number < 0 ? ~doubled : doubled);
+  }
   void put(double real) { put_head(PackedAs::real, std::bit_cast<std::uint64_t>(real)); }
   void put(std::string_view text) { put_string(PackedAs::text, std::as_bytes(std::span{text})); }
   void put(const Bytes& bytes) { put_string(PackedAs::bytes, bytes); }
@@ -38,8 +41,8 @@ class Packer {
  private:
   void put_head(PackedAs tag, std::uint64_t word) {
     bytes_.push_back(static_cast<std::byte>(tag));
-    for (unsigned shift = 0; shift < 64; shift += 8)
-      bytes_.push_back(static_cast<std::byte>(word >> shift));
+    for (; word >= 0x80U; word >>= 7U) bytes_.push_back(static_cast<std::byte>(word | 0x80U));
+    bytes_.push_back(static_cast<std::byte>(word));
   }
 
   void put_string(PackedAs tag, std::span<const std::byte> string) {
@@ -60,10 +63,9 @@ class Unpacker {
   store::Value next() {
     const auto tag = static_cast<PackedAs>(take(1)[0]);
     if (tag == PackedAs::null) return {};
-    std::uint64_t word = 0;
-    const std::span<const std::byte> head = take(8);
-    for (std::size_t i = 8; i-- > 0;) word = (word << 8U) | std::to_integer<std::uint64_t>(head[i]);
-    if (tag == PackedAs::integer) return static_cast<std::int64_t>(word);
+    const std::uint64_t word = take_word();
+    if (tag == PackedAs::integer)
+      return static_cast<std::int64_t>(word % 2 == 0 ? word / 2 : ~(word / 2));
     if (tag == PackedAs::real) return std::bit_cast<double>(word);
     const std::span<const std::byte> string = take(word);
     if (tag == PackedAs::bytes) return Bytes(string.begin(), string.end());
@@ -81,6 +83,16 @@ class Unpacker {
  private:
   static StoreError damaged() {
     return {StoreError::Cause::corrupt, "a stored list of values is damaged"};
+  }
+
+  std::uint64_t take_word() {
+    std::uint64_t word = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+      const auto next = std::to_integer<std::uint64_t>(take(1)[0]);
+      word |= (next & 0x7FU) << shift;
+      if (next < 0x80U) return word;
+    }
+    throw damaged();
   }
 
   std::span<const std::byte> take(std::uint64_t count) {

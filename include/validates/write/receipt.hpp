@@ -61,7 +61,8 @@ inline const store::Table& receipts_table() {
                   {"fingerprint", Type::bytes},
                   {"result", Type::bytes}},
       .primary_key = {ReceiptColumn::owner, ReceiptColumn::scope, ReceiptColumn::key},
-      .indexes = {{.columns = {ReceiptColumn::owner, ReceiptColumn::created_at}}}};
+      .indexes = {{.columns = {ReceiptColumn::owner, ReceiptColumn::created_at}}},
+      .scans_by_key = false};
   return table;
 }
 
@@ -101,9 +102,11 @@ inline store::Step receipt_step(const Request& request, const WriteOptions& opti
       result.add(member.value);
     }
   }
-  store::Step step = store::insertion(
-      receipts_table(), {std::string{request.owner}, options.scope, options.key, store::Null{},
-                         receipt_format, fingerprint(request, options, names), result.take()});
+  store::Row row{
+      std::string{request.owner}, options.scope, options.key, {}, receipt_format, {}, {}};
+  row[ReceiptColumn::fingerprint] = fingerprint(request, options, names);
+  row[ReceiptColumn::result] = result.take();
+  store::Step step = store::insertion(receipts_table(), std::move(row));
   step.assignments[ReceiptColumn::created_at].operand = store::Now{};
   return step;
 }

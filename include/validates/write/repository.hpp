@@ -100,8 +100,9 @@ class Repository {
   /// The record's version is the one that was read.
   template <class Inputs = NoInputs>
   Outcome<T> update(T snapshot, const WriteOptions& options = {}, const Inputs& inputs = {}) const {
-    return write(request_with("update", snapshot, options), options, inputs,
-                 [&](auto& staging) { staging.update(snapshot); });
+    return write(request_with("update", snapshot, options), options, inputs, [&](auto& staging) {
+      if (!staging.update_unread(snapshot)) staging.update(snapshot);
+    });
   }
 
   /// Holds only if the stored record still equals `before`.

@@ -5,6 +5,7 @@
 #include <validates/write/attempt.hpp>
 #include <validates/write/columns.hpp>
 #include <validates/write/layout.hpp>
+#include <validates/write/unread_update.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -74,6 +75,24 @@ class Staging {
     }
     const std::optional<T> before = load(KeyTraitsOf<T>::of(after));
     return before && save(*before, std::move(after));
+  }
+
+  /// Does what `update` would, with conditions in place of its read. False, with nothing staged or
+  /// refused, unless conditions can say it all and the rules pass.
+  bool update_unread(T after) {
+    if constexpr (Versioned<T> && shows_columns_in_full<T>()) {
+      auto& version = after.*VersionOf<T>::member;
+      const std::int64_t read = version_.value_or(static_cast<std::int64_t>(version));
+      if (!attempt_.may_presume() || __builtin_add_overflow(read, 1, &version)) return false;
+      std::optional<store::Step> step =
+          passes<"update">(after) ? unread_update(after, row_, read, mapping_) : std::nullopt;
+      if (step) {
+        attempt_.draft().presume(std::move(*step));
+        return wrote();
+      }
+      report_ = {};
+    }
+    return false;
   }
 
   bool update(const T& before, T after) {

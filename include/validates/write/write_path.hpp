@@ -71,14 +71,16 @@ struct WritePath {
 
   [[nodiscard]] WriteResult run(const std::function<void(Attempt&)>& stage) const {
     if (Report bad = check_key(options); !bad.ok()) return {Status::invalid, std::move(bad)};
-    for (int attempts = 1;; ++attempts) {
+    int attempts = 0;
+    for (bool first = true;; first = false) {
       if (looks_for_receipt_first) {
         if (auto replayed = replay()) return std::move(*replayed);
       }
-      Attempt attempt{store};
+      Attempt attempt{store, first};
       const bool decided = try_once(attempt, stage);
       if (decided && !attempt.refused()) return attempt.take_result();
-      if (!decided && attempts < attempt.retry().attempts) {
+      if (attempt.draft().presumes()) continue;
+      if (!decided && ++attempts < attempt.retry().attempts) {
         std::this_thread::sleep_for(jittered_pause(attempt.retry(), attempts));
         continue;
       }

@@ -69,8 +69,10 @@ class Connection final : public Session, public Pipeline {
     return {nested_ ? "SAVEPOINT validates" : "BEGIN ISOLATION LEVEL READ COMMITTED"};
   }
 
-  /// Sends the statements and the commit together, and returns the last answer.
+  /// Sends the statements and the commit together, and returns the last answer. Where nothing was
+  /// begun, the exchange is a transaction by itself.
   [[nodiscard]] Result commit_after(std::vector<Statement> statements) {
+    if (!begun_) return std::move(exchange(statements, true).back());
     statements.push_back({nested_ ? "RELEASE validates" : "COMMIT"});
     Result last = std::move(exchange(statements, !nested_).back());
     if (last.ok() && last.tag() == "ROLLBACK")

@@ -1,89 +1,77 @@
 #pragma once
 
 #include <validates/store/commit.hpp>
-#include <validates/store/sql/fit.hpp>
-#include <validates/store/sql/statements.hpp>
+#include <validates/store/postgres/guarded_statement.hpp>
+#include <validates/store/sql/fits.hpp>
+#include <validates/store/sql/session.hpp>
 
-#include <fmt/format.h>
-
-#include <chrono>
+#include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <optional>
-#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
 
-// Steps as statements that fail unless their conditions hold, so that a whole commit can be sent at
-// once and no lock waits on the client. A failure says nothing more; the commit is then applied
-// step by step, which finds the reasons.
+// A whole commit as statements to send at once, so that no lock waits on the client. A failure says
+// nothing more; the commit is then applied step by step, which finds the reasons.
 namespace validates::store::detail::postgres {
 
-class GuardedStatement : StatementWriter {
- public:
-  using StatementWriter::StatementWriter;
-
-  /// None for a step that needs the closer look in any case.
-  std::optional<Statement> of(const Step& step) && {
-    const bool generates = step.action == Action::insert && has_generated(table_);
-    if (generates || !fit_.could_hold(table_.primary_key, step.key)) return std::nullopt;
-    std::string text = text_of(step);
-    if (!plain_) return std::nullopt;
-    return finish(std::move(text));
-  }
-
- private:
-  std::string text_of(const Step& step) {
-    if (step.action == Action::insert) {
-      Terms values(table_.columns.size(), "NULL");
-      for (const auto& [column, operand] : step.assignments)
-        values.at(column) = spell(column, operand);
-      return fit_.stored().may_skip_rows ? requiring(1, insert_text(values) + " RETURNING 1")
-                                         : insert_text(values);
-    }
-    Terms settings;
-    for (const auto& [column, operand] : step.assignments)
-      settings.push_back(setting(column, spell(column, operand)));
-    std::string where = where_key(step.key);
-    for (const Condition& condition : step.conditions) where += " AND " + spell(condition);
-
-    std::string rows = "SELECT 1" + from() + where + " FOR SHARE";
-    if (step.action == Action::erase) rows = "DELETE" + from() + where + " RETURNING 1";
-    if (step.action == Action::update && !settings.empty())
-      rows = update_text(settings) + where + " RETURNING 1";
-    return requiring(step.action == Action::check_absent ? 0 : 1, rows);
-  }
-
-  static std::string requiring(int count, const std::string& rows) {
-    return fmt::format(
-        "WITH found AS ({}) SELECT (CASE count(*) WHEN {} THEN '0' ELSE 'validates: a precondition "
-        "failed' END)::int FROM found",
-        rows, count);
-  }
-
-  std::string spell(const Condition& condition) {
-    const auto& [column, relation, operand] = condition;
-    std::string subject = qualified_.name(column);
-    if (table_.columns[column].type == Type::text) subject += fit_.dialect->by_bytes;
-    std::string_view how = operator_text(relation);
-    if (relation == Relation::equal) how = "IS NOT DISTINCT FROM";
-    if (relation == Relation::not_equal) how = "IS DISTINCT FROM";
-    return fmt::format("{} {} {}", subject, how, spell(column, operand));
-  }
-
-  std::string spell(std::size_t column, const Operand& operand) {
-    if (const auto* value = std::get_if<Value>(&operand)) {
-      plain_ = plain_ && fit_.why_unfit(column, *value).empty();
-      return bind(column, *value);
-    }
-    // Within this span, a double counts microseconds exactly.
-    constexpr std::chrono::years near{100};
-    const std::chrono::microseconds plus = std::get<Now>(operand).plus;
-    plain_ = plain_ && plus > -near && plus < near;
-    return fmt::format(
-        "(timestamptz 'epoch' + (current_setting('validates.now')::int8 + {}) * interval '1 "
-        "microsecond')",
-        bind(Type::integer, plus.count()));
-  }
-
-  bool plain_ = true;
+/// The statements follow the locks. The commit applied unless one fails or inserts no row.
+struct OneTrip {
+  std::vector<Statement> statements{};
+  bool needs_noted_time = false;
+  /// Else the exchange's own transaction will do, at whatever isolation level the server prefers.
+  bool needs_begin = false;
 };
+
+/// A commit reads the clock once, so where it has several uses for the time, it must note it first.
+inline bool shares_the_time(const Commit& commit) {
+  const auto is_time = [](const auto& each) { return std::holds_alternative<Now>(each.operand); };
+  std::ptrdiff_t uses = 0;
+  for (const Step& step : commit.steps) {
+    uses += std::ranges::count_if(step.assignments, is_time) +
+            std::ranges::count_if(step.conditions, is_time);
+  }
+  return uses > 1;
+}
+
+/// As a write and its receipt are. One statement can do both, and need not fail to refuse.
+inline bool is_step_and_insert(const std::vector<Step>& steps) {
+  return steps.size() == 2 && steps[1].action == Action::insert &&
+         steps[0].table->name != steps[1].table->name;
+}
+
+/// None where the commit needs the closer look in any case.
+inline std::optional<OneTrip> one_trip(const Commit& commit, Session& session, Fits& fits) {
+  if (commit.finish) return std::nullopt;
+  OneTrip trip{.needs_noted_time = shares_the_time(commit)};
+  std::vector<std::shared_ptr<const Fit>> fit;
+  fit.reserve(commit.steps.size());
+  for (const Step& step : commit.steps) {
+    fit.push_back(fits.for_writing(session, *step.table));
+    // An absence that is read from a snapshot older than the locks could be out of date. A trigger
+    // can be deferred, and then needs a COMMIT to answer to.
+    trip.needs_begin = trip.needs_begin || step.action == Action::check_absent ||
+                       fit.back()->stored().has_triggers;
+  }
+  const auto writer = [&](std::size_t at) {
+    return GuardedStatement{*fit[at], {trip.needs_noted_time, commit.tentative}};
+  };
+  const auto keep = [&](std::optional<Statement> statement) {
+    if (statement) trip.statements.push_back(std::move(*statement));
+    return statement.has_value();
+  };
+  if (!trip.needs_begin && is_step_and_insert(commit.steps)) {
+    std::optional<Statement> first = writer(0).returning(commit.steps[0]);
+    if (!first || !keep(writer(1).inserting_after(std::move(*first), commit.steps[1])))
+      return std::nullopt;
+    return trip;
+  }
+  for (std::size_t at = 0; at < commit.steps.size(); ++at) {
+    if (!keep(writer(at).failing(commit.steps[at]))) return std::nullopt;
+  }
+  return trip;
+}
 
 }  // namespace validates::store::detail::postgres

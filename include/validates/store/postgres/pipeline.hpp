@@ -28,6 +28,9 @@ struct Arguments {
 
   explicit Arguments(const std::vector<Parameter>& parameters) {
     spelled_.reserve(parameters.size());
+    values.reserve(parameters.size());
+    lengths.reserve(parameters.size());
+    formats.reserve(parameters.size());
     for (const auto& [type, value] : parameters) {
       const auto* bytes = std::get_if<Bytes>(&value);
       lengths.push_back(static_cast<int>(byte_size(value)));
@@ -94,8 +97,12 @@ class Pipeline {
       failed = failed || result.failed();
       if (result.failed() || (text == nullptr && !failed)) results.push_back(std::move(result));
     }
-    require(next_result().status() == PGRES_PIPELINE_SYNC ? PQexitPipelineMode(connection_.get())
-                                                          : 0);
+    Result end = next_result();
+    if (end.failed() && !end.ends_connection()) {  // a transaction with no BEGIN failed to commit
+      failed = true;
+      results.push_back(std::exchange(end, next_result()));
+    }
+    require(end.status() == PGRES_PIPELINE_SYNC ? PQexitPipelineMode(connection_.get()) : 0);
     broken_ = commits_ = false;
     stale_ = stale_ || (failed && results.back().blames_prepared_statement());
     return results;

@@ -69,8 +69,9 @@ class Connection {
   /// go through hiredis, whose writes raise SIGPIPE.
   void send(const Command& command, Deadline deadline) {
     const std::string request = serialized(command);
-    for (std::string_view rest = request; !rest.empty();) {
-      await(POLLOUT, deadline, Effect::harmless);
+    bool has_room = has_replied_ && std::chrono::steady_clock::now() < deadline;
+    for (std::string_view rest = request; !rest.empty(); has_room = false) {
+      if (!has_room) await(POLLOUT, deadline, Effect::harmless);
       const ssize_t sent = ::send(context_->fd, rest.data(), rest.size(), MSG_NOSIGNAL);
       if (sent >= 0) {
         rest.remove_prefix(static_cast<std::size_t>(sent));
@@ -109,9 +110,12 @@ class Connection {
   };
 
   static std::string serialized(const Command& command) {
-    std::string request = fmt::format("*{}\r\n", command.size());
+    std::string request;
+    request.reserve(2048);
+    request.append("*").append(std::to_string(command.size())).append("\r\n");
     for (const std::string& word : command) {
-      request.append(fmt::format("${}\r\n", word.size())).append(word).append("\r\n");
+      request.append("$").append(std::to_string(word.size())).append("\r\n");
+      request.append(word).append("\r\n");
     }
     return request;
   }

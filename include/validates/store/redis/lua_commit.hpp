@@ -87,7 +87,10 @@ end
 
 -- Drafts the row's new entries. Returns the numbers of the unique indexes in which it collides.
 local function reindex(draft, key, old, new)
-  draft.indexes = draft.indexes or select(2, cmsgpack.unpack_one(draft.definition))
+  if not draft.indexes then
+    local indexes, _, _, ordered = unpacked(draft.definition)
+    draft.indexes, draft.ordered = indexes, ordered
+  end
   local collisions
   for at = 1, #draft.indexes do
     local index = draft.indexes[at]
@@ -103,7 +106,7 @@ local function reindex(draft, key, old, new)
       draft.heads[after], draft.entries[after .. key] = true, true
     end
   end
-  if not old or not new then draft.entries[':0\0' .. key] = not old end
+  if draft.ordered and not (old and new) then draft.entries[':0\0' .. key] = not old end
   return collisions
 end
 
@@ -154,9 +157,10 @@ local function apply(view_number, action, key, reindexes, lacks_a_value, new, co
     if not old then return {{ROW_MISSING, 0}} end
     local failed = {}
     for which = 1, #conditions do
-      local name, relation, operand = unpack(conditions[which])
+      local name, relation, operand, alternatives = unpack(conditions[which])
       if type(operand) == 'table' then operand = from_now(view_number, operand[1]) end
-      if not holds(old[name] or false, relation, operand) then
+      local held = old[name] or false
+      if not holds(held, relation, operand) and not alternatives[held] then
         table.insert(failed, {CONDITION, which - 1})
       end
     end

@@ -49,8 +49,9 @@ local function match(view_number, definition)
     return #left == #right
   end
 
-  local indexes, columns, key = unpacked(definition)
-  local wanted_indexes, wanted_columns, wanted_key = unpacked(ARGV[2 * view_number])
+  local indexes, columns, key, ordered = unpacked(definition)
+  local wanted_indexes, wanted_columns, wanted_key, scans = unpacked(ARGV[2 * view_number])
+  if scans and not ordered then differs('it is not kept in the order of its primary key') end
   local named, numbers = {}, {}
   for _, each in ipairs(columns) do named[each.name] = each end
   for _, wanted in ipairs(wanted_columns) do
@@ -86,31 +87,35 @@ if not refusal then pcall(check_key_types) end
 return refusal or type(result) == 'table' and result or redis.error_reply(result)
 )lua";
 
+/// Takes the digest of the view's definition.
 inline constexpr const char* lua_prepare = R"lua(
 -- The definition with the view's further nullable columns. Where that is all that the view has, it
 -- is spelt as the view is, so that the two match at a glance.
 local function widened(definition)
-  local indexes, columns, key = unpacked(definition)
-  local wanted_indexes, wanted_columns = unpacked(ARGV[2])
+  local indexes, columns, key, ordered = unpacked(definition)
+  local wanted_indexes, wanted_columns, _, scans = unpacked(ARGV[2])
   local known, count = {}, #columns
   for _, each in ipairs(columns) do known[each.name] = true end
   for _, wanted in ipairs(wanted_columns) do
     if wanted.nullable and not known[wanted.name] then table.insert(columns, wanted) end
   end
-  local wider = #columns == count and definition or cmsgpack.pack(indexes, columns, key)
+  local wider = #columns == count and definition or cmsgpack.pack(indexes, columns, key, ordered)
   local numbers = match(1, wider)
   if not numbers or wider == definition then return wider end
   for at = 1, math.max(#indexes, #wanted_indexes) do
     if numbers[at] ~= at then return wider end
   end
-  return #columns == #wanted_columns and ARGV[2] or wider
+  return #columns == #wanted_columns and scans == ordered and ARGV[2] or wider
 end
 
 local function operation()
   check_key_types()
   local old = stored_definition(1)
   local new = old and widened(old) or ARGV[2]
-  if new ~= old then call('HSET', KEYS[1], 'format', FORMAT, 'definition', new) end
+  if new ~= old then
+    call('HSET', KEYS[1], 'format', FORMAT, 'definition', new,
+         'digest', new == ARGV[2] and ARGV[3] or '')
+  end
   return {'ok'}
 end
 )lua";

@@ -11,24 +11,30 @@ namespace validates::store::detail::redis {
 /// Writes a run of MessagePack values, which a script unpacks far faster than it reads arguments.
 class MessagePack {
  public:
+  MessagePack() { bytes_.reserve(512); }
+
   MessagePack& flag(bool set) {
     bytes_ += set ? '\xC3' : '\xC2';
     return *this;
   }
 
-  MessagePack& number(std::size_t count) { return header(0x00, '\xCE', count); }
+  MessagePack& number(std::size_t count) { return header(0x00, 128, '\xCE', count); }
 
-  MessagePack& text(std::string_view given) {
-    header(0xA0, '\xDB', given.size());
+  MessagePack& text(std::string_view given) { return start_text(given.size()).raw(given); }
+
+  /// The bytes follow.
+  MessagePack& start_text(std::size_t size) { return header(0xA0, 32, '\xDB', size); }
+
+  MessagePack& raw(std::string_view given) {
     bytes_ += given;
     return *this;
   }
 
   /// The items follow.
-  MessagePack& array(std::size_t size) { return header(0x90, '\xDD', size); }
+  MessagePack& array(std::size_t size) { return header(0x90, 16, '\xDD', size); }
 
   /// The keys and values follow in turn.
-  MessagePack& map(std::size_t size) { return header(0x80, '\xDF', size); }
+  MessagePack& map(std::size_t size) { return header(0x80, 16, '\xDF', size); }
 
   template <class Item, class Write>
   MessagePack& list(const std::vector<Item>& items, const Write& write) {
@@ -37,11 +43,15 @@ class MessagePack {
     return *this;
   }
 
-  [[nodiscard]] std::string take() { return std::move(bytes_); }
+  [[nodiscard]] std::size_t size() const { return bytes_.size(); }
+
+  /// What was written since the last call.
+  [[nodiscard]] std::string take() { return std::exchange(bytes_, {}); }
 
  private:
-  MessagePack& header(std::size_t short_tag, char long_tag, std::size_t count) {
-    if (count < 16) {
+  MessagePack& header(std::size_t short_tag, std::size_t short_limit, char long_tag,
+                      std::size_t count) {
+    if (count < short_limit) {
       bytes_ += static_cast<char>(short_tag | count);
     } else {
       bytes_ += long_tag;

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <validates/store/commit.hpp>
-#include <validates/store/redis/keys.hpp>
 #include <validates/store/redis/lua_commit.hpp>
 #include <validates/store/redis/lua_tables.hpp>
 #include <validates/store/redis/message_pack.hpp>
 #include <validates/store/redis/server.hpp>
 #include <validates/store/redis/values.hpp>
-#include <validates/store/schema_error.hpp>
+#include <validates/store/redis/views.hpp>
 
 #include <fmt/format.h>
 
@@ -29,39 +28,6 @@ const char* script_for() {
   return source.c_str();
 }
 
-/// Lua's `false` stands for null.
-inline void pack_value(MessagePack& out, const Value& value) {
-  if (is_null(value)) {
-    out.flag(false);
-  } else {
-    out.text(encoded(value));
-  }
-}
-
-inline void pack_names(MessagePack& out, const Table& table,
-                       const std::vector<std::size_t>& columns) {
-  out.list(columns, [&](std::size_t column) { out.text(table.columns.at(column).name); });
-}
-
-/// The indexes come first, so that a script can unpack them alone.
-inline std::string definition_of(const Table& table) {
-  MessagePack out;
-  out.list(table.indexes, [&](const Index& index) {
-    pack_names(out.map(4).text("columns"), table, index.columns);
-    out.text("unique").flag(index.unique).text("ignore_case").flag(index.ignore_case);
-    out.text("filters").list(index.filters, [&](const Filter& filter) {
-      out.map(2).text("column").text(table.columns.at(filter.column).name);
-      pack_value(out.text("equals"), filter.equals);
-    });
-  });
-  out.list(table.columns, [&](const Column& column) {
-    out.map(3).text("name").text(column.name).text("type").text(name_of(column.type));
-    out.text("nullable").flag(column.nullable);
-  });
-  pack_names(out, table, table.primary_key);
-  return out.take();
-}
-
 /// A reading of the clock is a list that holds its offset.
 inline void pack_operand(MessagePack& out, const Operand& operand) {
   if (const Now* const now = std::get_if<Now>(&operand)) {
@@ -69,6 +35,12 @@ inline void pack_operand(MessagePack& out, const Operand& operand) {
   } else {
     pack_value(out, std::get<Value>(operand));
   }
+}
+
+inline void pack_assignments(MessagePack& out, const Step& step) {
+  out.map(step.assignments.size());
+  for (const auto& [column, operand] : step.assignments)
+    pack_operand(out.text(step.table->columns.at(column).name), operand);
 }
 
 /// Null if the step leaves the column alone.
@@ -96,14 +68,20 @@ inline void pack_key(MessagePack& out, const Step& step) {
   out.text(joined(key));
 }
 
-/// Whether the step can change the row's entries in the indexes of its view.
-inline bool reindexes(const Step& step) {
-  if (step.action != Action::update) return true;
-  const auto changes = [&](std::size_t column) { return assigned(step, column) != nullptr; };
-  return std::ranges::any_of(step.table->indexes, [&](const Index& index) {
-    return std::ranges::any_of(index.columns, changes) ||
-           std::ranges::any_of(index.filters, changes, &Filter::column);
+/// Whether a row's entries in the view's indexes depend on the column.
+inline bool shapes_an_index(const Table& table, std::size_t column) {
+  return std::ranges::any_of(table.indexes, [&](const Index& index) {
+    return std::ranges::count(index.columns, column) > 0 ||
+           std::ranges::count(index.filters, column, &Filter::column) > 0;
   });
+}
+
+/// Whether the step can change those entries.
+inline bool reindexes(const Step& step) {
+  return step.action != Action::update ||
+         std::ranges::any_of(step.assignments, [&](const Assignment& each) {
+           return shapes_an_index(*step.table, each.column);
+         });
 }
 
 /// Whether the step leaves a null in a column of its view that takes none.
@@ -121,15 +99,31 @@ inline bool lacks_a_value(const Step& step) {
 /// own arguments follow those of the views.
 class Request {
  public:
-  Request(std::string_view key_prefix, const char* script, Effect effect = Effect::harmless)
-      : key_prefix_{key_prefix}, call_{script, {}, {}, effect} {}
+  /// `identity` is what the script compares with the stored table.
+  Request(Views& views, const char* script, Effect effect = Effect::harmless,
+          std::string View::* identity = &View::definition)
+      : views_{views}, call_{script, {}, {}, effect}, identity_{identity} {
+    constexpr std::size_t enough_for_a_write = 8;
+    call_.keys.reserve(enough_for_a_write);
+    call_.arguments.reserve(2 * enough_for_a_write);
+    words_.reserve(enough_for_a_write);
+  }
 
   /// Returns the view's number, which counts from 1.
-  std::size_t view(const Table& table) {
-    const auto at = static_cast<std::size_t>(std::ranges::find(views_, &table) - views_.begin());
-    if (at == views_.size()) declare(table);
+  std::size_t view(const View& view) {
+    const auto at = static_cast<std::size_t>(std::ranges::find(used_, &view) - used_.begin());
+    if (at == used_.size()) {
+      used_.push_back(&view);
+      call_.keys.push_back(view.about_key);
+      call_.keys.push_back(view.rows_key);
+      call_.keys.push_back(view.entries_key);
+      call_.arguments.push_back(view.table.name);
+      call_.arguments.push_back(view.*identity_);
+    }
     return at + 1;
   }
+
+  std::size_t view(const Table& table) { return view(views_.of(table)); }
 
   void word(std::string text) { words_.push_back(std::move(text)); }
   void number(std::size_t count) { word(fmt::to_string(count)); }
@@ -147,13 +141,11 @@ class Request {
     MessagePack out;
     out.number(view(*given.table)).number(static_cast<std::size_t>(given.action));
     pack_key(out, given);
-    out.flag(reindexes(given)).flag(lacks_a_value(given)).map(given.assignments.size());
-    for (const auto& [column, operand] : given.assignments) {
-      pack_operand(out.text(columns.at(column).name), operand);
-    }
+    pack_assignments(out.flag(reindexes(given)).flag(lacks_a_value(given)), given);
     out.list(given.conditions, [&](const Condition& condition) {
-      out.array(3).text(columns.at(condition.column).name);
+      out.array(4).text(columns.at(condition.column).name);
       pack_operand(out.number(static_cast<std::size_t>(condition.relation)), condition.operand);
+      pack_set(out, condition.alternatives);
     });
     word(out.take());
   }
@@ -164,18 +156,10 @@ class Request {
   }
 
  private:
-  void declare(const Table& table) {
-    const std::string stem = fmt::format("{}table:{}:{}", key_prefix_, key_segment(table.schema),
-                                         key_segment(table.name));
-    views_.push_back(&table);
-    call_.keys.insert(call_.keys.end(), {stem, stem + ":rows", stem + ":entries"});
-    call_.arguments.push_back(table.name);
-    call_.arguments.push_back(definition_of(table));
-  }
-
-  std::string_view key_prefix_;
+  Views& views_;
   ScriptCall call_;
-  std::vector<const Table*> views_;
+  std::string View::* identity_;
+  std::vector<const View*> used_;
   std::vector<std::string> words_;
 };
 

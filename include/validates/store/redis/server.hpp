@@ -75,8 +75,10 @@ class Server {
     const Deadline deadline = std::chrono::steady_clock::now() + timeout_;
     Loan connection = borrow(deadline);
     try {
-      Command command{"EVALSHA", digest_of(call.source, *connection, deadline),
-                      fmt::to_string(call.keys.size())};
+      Command command;
+      command.reserve(3 + call.keys.size() + call.arguments.size());
+      command.insert(command.end(), {"EVALSHA", digest_of(call.source, *connection, deadline),
+                                     std::to_string(call.keys.size())});
       std::ranges::move(call.keys, std::back_inserter(command));
       std::ranges::move(call.arguments, std::back_inserter(command));
       Reply reply = connection->call(command, deadline, call.effect);

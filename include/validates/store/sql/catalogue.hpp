@@ -15,6 +15,8 @@ struct StoredColumn {
   bool has_default = false;
   /// Its text folds by the rules of a language, and not by those of ASCII.
   bool has_locale = false;
+  /// Assigning the value that was read could fail, round it, or fire a trigger.
+  bool minds_rewriting = false;
   /// Of an enumerated type.
   std::vector<std::string> labels{};
 };
@@ -42,8 +44,8 @@ struct StoredIndex {
 struct StoredTable {
   std::vector<StoredColumn> columns{};
   std::vector<StoredIndex> indexes{};
-  /// A trigger could skip an insert without an error.
-  bool may_skip_rows = false;
+  /// Or may have, as a partitioned table does. One could skip an insert without an error.
+  bool has_triggers = false;
   /// Its own ON CONFLICT clause would replace a rival row or ignore the new one.
   bool resolves_conflicts = false;
 };

@@ -30,8 +30,9 @@ class Fit {
   std::vector<Mismatch> against_reads;
   std::vector<Mismatch> against_writes;
 
-  /// The two commonest statements, which `Fits` spells once.
+  /// The commonest texts, which `Fits` spells once.
   std::string select_by_key;
+  std::string insert_target;
   std::string insert_row;
 
   Fit(Table view, const Dialect& sql, std::optional<StoredTable> found)
@@ -49,6 +50,10 @@ class Fit {
 
   [[nodiscard]] const StoredTable& stored() const { return stored_; }
 
+  [[nodiscard]] const StoredColumn& stored(std::size_t column) const {
+    return stored_.columns[positions_[column]];
+  }
+
   [[nodiscard]] Folding folding_of(std::size_t index) const {
     if (!table.indexes[index].ignore_case) return Folding::none;
     for (const IndexTerm& term :
@@ -62,7 +67,7 @@ class Fit {
 
   /// Why the database would not keep this value in this column; empty if it would.
   [[nodiscard]] std::string why_unfit(std::size_t column, const Value& value) const {
-    return is_null(value) ? "" : dialect->why_unfit(stored_.columns[positions_[column]], value);
+    return is_null(value) ? "" : dialect->why_unfit(stored(column), value);
   }
 
   /// False where no row can have these values in these columns.

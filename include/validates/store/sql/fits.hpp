@@ -33,6 +33,7 @@ class Fits {
   std::shared_ptr<const Fit> refresh(Session& session, const Table& table) {
     const auto fit = std::make_shared<Fit>(table, session.dialect(), session.inspect(table));
     fit->select_by_key = StatementWriter{*fit}.select_by_key();
+    fit->insert_target = StatementWriter{*fit}.insert_target();
     fit->insert_row = StatementWriter{*fit}.insert_row();
     const std::scoped_lock lock{mutex_};
     std::erase_if(fits_, [&](const auto& entry) { return entry.second->table == table; });

@@ -29,6 +29,15 @@ class StatementWriter {
     return select_all() + where_key(Row(table_.primary_key.size()));
   }
 
+  /// The table, with the columns that an insert gives.
+  [[nodiscard]] std::string insert_target() const {
+    Terms names;
+    for (const Column& column : table_.columns) {
+      if (!column.generated) names.push_back(identifier(column.name));
+    }
+    return table_name(table_) + (names.empty() ? "" : " (" + listed(names) + ")");
+  }
+
   /// It returns the row if the table has generated columns.
   std::string insert_row() && {
     Terms values;
@@ -116,15 +125,11 @@ class StatementWriter {
 
   /// `values` are for the columns that are not generated, in order.
   [[nodiscard]] std::string insert_text(const Terms& values) const {
-    Terms names;
-    for (const Column& column : table_.columns) {
-      if (!column.generated) names.push_back(identifier(column.name));
-    }
-    return fmt::format("INSERT{} INTO {} {}{}", on_conflict(), table_name(table_),
-                       names.empty()
-                           ? "DEFAULT VALUES"
-                           : fmt::format("({}) VALUES ({})", listed(names), listed(values)),
-                       has_generated(table_) ? " RETURNING " + results(bare_) : "");
+    std::string text{"INSERT"};
+    text.append(on_conflict()).append(" INTO ").append(fit_.insert_target);
+    text += values.empty() ? " DEFAULT VALUES" : " VALUES (" + listed(values) + ")";
+    if (has_generated(table_)) text += " RETURNING " + results(bare_);
+    return text;
   }
 
   [[nodiscard]] std::string setting(std::size_t column, const std::string& value) const {

@@ -60,6 +60,32 @@ inline void every_failed_condition_is_named(Trial& trial) {
   failing(2, Null{}, {not_equal, less, less_or_equal, greater, greater_or_equal});
 }
 
+inline void a_condition_can_have_alternatives(Trial& trial) {
+  const Table table = trial.prepared(seats(), {{1, 10}, {2, Null{}}});
+  const auto one_of = [](const Value& first, const Row& others) {
+    return std::vector<Condition>{{1, Relation::equal, first, others}};
+  };
+  trial.applies({present(table, {1}, one_of(10, {11})), present(table, {2}, one_of(9, {Null{}}))});
+  trial.fails({present(table, {1}, one_of(9, {11, Null{}}))}, {{Kind::condition, 0}});
+  trial.fails({present(table, {2}, one_of(9, {10}))}, {{Kind::condition, 0}});
+  trial.applies({updating(table, {1}, {{1, 12}}, one_of(8, {9, 10}))});
+  trial.contains(table, {{1, 12}, {2, Null{}}});
+}
+
+inline void a_tentative_commit_keeps_its_conditions(Trial& trial) {
+  const Table table = trial.prepared(seats(), {{1, 10}, {2, 20}});
+  const auto applies = [&](const Value& from, const Value& to) {
+    return !trial.store.commit(
+        {.steps = {updating(table, {1}, {{1, to}}, {{1, Relation::equal, from}})},
+         .tentative = true});
+  };
+  trial.expect(!applies(11, 11), "a failed condition to refuse");
+  trial.expect(!applies(10, 20), "a unique index to refuse");
+  const std::int64_t seat = applies(10, 30) ? 30 : 10;
+  trial.contains(table, {{1, seat}, {2, 20}});
+  trial.finds(table, {.index = 0, .prefix = {seat}}, {1});
+}
+
 inline void steps_see_those_before_them(Trial& trial) {
   const Table table = trial.prepared(seats(), {{1, 10}, {2, 20}});
   trial.applies({insertion(table, {3, 30}), present(table, {3}, {{1, Relation::equal, 30}}),

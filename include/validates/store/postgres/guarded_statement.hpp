@@ -1,0 +1,119 @@
+#pragma once
+
+#include <validates/store/commit.hpp>
+#include <validates/store/sql/fit.hpp>
+#include <validates/store/sql/statements.hpp>
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+namespace validates::store::detail::postgres {
+
+/// Spells a step with its conditions, for the server to judge. Each form is none for a step that
+/// the client must look at more closely.
+class GuardedStatement : StatementWriter {
+ public:
+  struct Setting {
+    /// An earlier statement has put the commit's time in `validates.now`.
+    bool time_is_noted = false;
+    bool tentative = false;
+  };
+
+  GuardedStatement(const Fit& fit, Setting setting) : StatementWriter{fit}, setting_{setting} {}
+
+  /// Returns a row if the step applies, or for `check_absent` if it does not.
+  std::optional<Statement> returning(const Step& step) && { return checked(step, rows_of(step)); }
+
+  /// Fails unless the step applies.
+  std::optional<Statement> failing(const Step& step) && {
+    if (step.action == Action::insert && !fit_.stored().has_triggers)
+      return checked(step, insert_text(values_of(step)));
+    return checked(step,
+                   fmt::format("WITH found AS ({}) SELECT (CASE count(*) WHEN {} THEN '0' ELSE "
+                               "'validates: a precondition failed' END)::int FROM found",
+                               rows_of(step), step.action == Action::check_absent ? 0 : 1));
+  }
+
+  /// Runs `first`, and then inserts if that returned a row.
+  std::optional<Statement> inserting_after(Statement first, const Step& step) && {
+    parameters_ = std::move(first.parameters);
+    return checked(step, "WITH found AS (" + first.text + ") INSERT INTO " + fit_.insert_target +
+                             " SELECT " + listed(values_of(step)) + " FROM found");
+  }
+
+ private:
+  std::optional<Statement> checked(const Step& step, std::string text) {
+    const bool generates = step.action == Action::insert && has_generated(table_);
+    if (!plain_ || generates || !fit_.could_hold(table_.primary_key, step.key)) return std::nullopt;
+    return finish(std::move(text));
+  }
+
+  Terms values_of(const Step& step) {
+    Terms values(table_.columns.size(), "NULL");
+    for (const auto& [column, operand] : step.assignments)
+      values.at(column) = spell(column, operand);
+    return values;
+  }
+
+  std::string rows_of(const Step& step) {
+    if (step.action == Action::insert) return insert_text(values_of(step)) + " RETURNING 1";
+    Terms settings;
+    settings.reserve(step.assignments.size());
+    for (const auto& [column, operand] : step.assignments) {
+      if (setting_.tentative && fit_.stored(column).minds_rewriting) plain_ = false;
+      settings.push_back(setting(column, spell(column, operand)));
+    }
+    std::string where = where_key(step.key);
+    for (const Condition& condition : step.conditions) add_condition(where, condition);
+
+    if (step.action == Action::erase) return "DELETE" + from() + where + " RETURNING 1";
+    if (step.action == Action::update && !settings.empty())
+      return update_text(settings) + where + " RETURNING 1";
+    return "SELECT 1" + from() + where + " FOR SHARE";
+  }
+
+  void add_condition(std::string& where, const Condition& condition) {
+    const std::size_t column = condition.column;
+    const auto add = [&](std::string_view opening, Relation relation, const Operand& operand) {
+      std::string_view how = operator_text(relation);
+      if (relation == Relation::equal) how = "IS NOT DISTINCT FROM";
+      if (relation == Relation::not_equal) how = "IS DISTINCT FROM";
+      where.append(opening).append(qualified_.name(column));
+      if (table_.columns[column].type == Type::text) where += fit_.dialect->by_bytes;
+      where.append(" ").append(how).append(" ").append(spell(column, operand));
+    };
+    add(" AND (", condition.relation, condition.operand);
+    for (const Value& other : condition.alternatives) add(" OR ", Relation::equal, other);
+    where += ')';
+  }
+
+  std::string spell(std::size_t column, const Operand& operand) {
+    if (const auto* value = std::get_if<Value>(&operand)) {
+      plain_ = plain_ && fit_.why_unfit(column, *value).empty();
+      return bind(column, *value);
+    }
+    // Within this span, a double counts microseconds exactly.
+    constexpr std::chrono::years near{100};
+    const std::chrono::microseconds plus = std::get<Now>(operand).plus;
+    plain_ = plain_ && plus > -near && plus < near;
+    const char* const now = setting_.time_is_noted
+                                ? "(timestamptz 'epoch' + current_setting('validates.now')::int8 * "
+                                  "interval '1 microsecond')"
+                                : "clock_timestamp()";
+    if (plus.count() == 0) return now;
+    return fmt::format("({} + {}::int8 * interval '1 microsecond')", now,
+                       bind(Type::integer, plus.count()));
+  }
+
+  Setting setting_;
+  bool plain_ = true;
+};
+
+}  // namespace validates::store::detail::postgres
