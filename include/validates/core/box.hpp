@@ -23,6 +23,13 @@ class Box {
     if (value_ != nullptr) destroy(value_);
   }
 
+  /// Puts a new value in front of a chain whose values are linked by `next`.
+  T& push(Box T::* next) {
+    T* const front = new T{};
+    (front->*next).value_ = std::exchange(value_, front);
+    return *front;
+  }
+
   explicit operator bool() const { return value_ != nullptr; }
   [[nodiscard]] const T* get() const { return value_; }
   const T* operator->() const { return value_; }

@@ -10,16 +10,19 @@ namespace validates::detail {
 
 /// The shared objects of a recursive model that one validation has entered, so that a graph costs
 /// its size and not its number of paths. The first 64 need no allocation.
-class Visited {
+/// A template, so that only files with nested models compile its set.
+template <class = void>
+class BasicVisited {
  public:
   /// Visits count within one pass: what a trial run saw must be seen again when it matters.
   std::size_t pass = 0;
   std::size_t passes = 0;
 
-  constexpr Visited() {}  // NOLINT: leaves `few_` unwritten, since most validations never use it
-  Visited(const Visited&) = delete;
-  Visited& operator=(const Visited&) = delete;
-  constexpr ~Visited() {
+  constexpr BasicVisited() {
+  }  // NOLINT: leaves `few_` unwritten, since most validations never use it
+  BasicVisited(const BasicVisited&) = delete;
+  BasicVisited& operator=(const BasicVisited&) = delete;
+  constexpr ~BasicVisited() {
     if (size_ > few) delete many_;
   }
 
@@ -58,6 +61,8 @@ class Visited {
   Entry few_[few];
   std::set<Entry>* many_ = nullptr;  // a bare pointer keeps the class usable at compile time
 };
+
+using Visited = BasicVisited<>;
 
 /// A model under validation, linked to those that hold it. It hides the types of the way there,
 /// which is what lets a model contain itself.

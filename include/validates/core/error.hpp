@@ -35,7 +35,7 @@ struct OwnedParam {
   Box<OwnedParam> earlier;
 
   /// Appends the earlier ones and this.
-  void list(std::vector<Param>& all) const {
+  void list(auto& all) const {
     if (earlier) earlier->list(all);
     all.push_back({name, value});
     all.back().value.text = text;
@@ -83,17 +83,16 @@ struct ErrorData {
 
 struct Internals;
 
-}  // namespace detail
-
-/// One failed rule or precondition. It does not refer to the object that was checked.
-class Error {
+/// The members of `Error`. Being a template, it costs a file only those that the file calls.
+template <class Error>
+class BasicError {
  public:
   /// An error of the caller's own. The message is shown as it is.
-  Error(std::string_view path, std::string code, std::string message)
-      : data_{.path = detail::Path::parse(path),
-              .own = detail::Box<detail::OwnWords>{{std::move(code), std::move(message)}}} {}
+  BasicError(std::string_view path, std::string code, std::string message)
+      : data_{.path = Path::parse(path),
+              .own = Box<OwnWords>{{std::move(code), std::move(message)}}} {}
 
-  explicit Error(const ErrorKind& kind) : data_{.kind = kind} {}
+  explicit BasicError(const ErrorKind& kind) : data_{.kind = kind} {}
 
   /// `rooms[1].name`; empty for the whole object.
   [[nodiscard]] std::string path() const { return data_.path.to_string(); }
@@ -127,13 +126,13 @@ class Error {
 
   /// "must not be blank"
   [[nodiscard]] std::string message() const {
-    return data_.own ? data_.own->message : detail::interpolate(data_.kind.message, params());
+    return data_.own ? data_.own->message : interpolate(data_.kind.message, params());
   }
 
   /// "First name must not be blank"; on the whole object, the message alone.
   [[nodiscard]] std::string full_message() const {
-    const std::string label = detail::label_of(path_steps(), detail::in_words);
-    return label.empty() ? message() : detail::capitalized(label).append(" ").append(message());
+    const std::string label = label_of(path_steps(), in_words);
+    return label.empty() ? message() : capitalized(label).append(" ").append(message());
   }
 
   friend bool operator==(const Error& one, const Error& other) {
@@ -142,8 +141,16 @@ class Error {
   }
 
  private:
-  friend detail::Internals;
-  detail::ErrorData data_;
+  friend Internals;
+  ErrorData data_;
+};
+
+}  // namespace detail
+
+/// One failed rule or precondition. It does not refer to the object that was checked.
+class Error : public detail::BasicError<Error> {
+ public:
+  using BasicError::BasicError;
 };
 
 }  // namespace validates

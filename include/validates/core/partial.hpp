@@ -2,8 +2,6 @@
 
 #include <validates/core/validator.hpp>
 
-#include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,11 +19,11 @@ struct ChosenMembers : EveryMember {
 };
 
 struct NamedMembers : EveryMember {
-  std::span<const std::string> names;
+  const std::vector<std::string>* names;
 
   template <auto Member>
   [[nodiscard]] bool has(std::string_view name) const {
-    for (const std::string& chosen : names) {
+    for (const std::string_view chosen : *names) {
       if (chosen == name || chosen == name_of<Member>) return true;
     }
     return false;
@@ -68,7 +66,7 @@ Report validate_only(const Model& model, const Inputs& inputs = {}) {
 template <FixedString... Context, class Model, class Inputs = detail::NoInputs>
 Report validate_members(const Model& model, const std::vector<std::string>& names,
                         const Inputs& inputs = {}) {
-  return detail::validate_selection<Context...>(model, inputs, detail::NamedMembers{{}, names});
+  return detail::validate_selection<Context...>(model, inputs, detail::NamedMembers{{}, &names});
 }
 
 /// The errors that `Member` would have with this value. Conditions see the model as it is.

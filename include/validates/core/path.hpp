@@ -23,10 +23,12 @@ struct PathStep {
 
 namespace detail {
 
-/// Built from the inside out. The usual path, a single declared member, costs no allocation.
+/// Built from the inside out. The usual path, a single declared member, costs no allocation. What
+/// makes or reads text is a template, so that a file which only validates does not compile it.
 class Path {
  public:
   /// Reads `rooms[1].name`. Any text is accepted, and `to_string` gives it back.
+  template <class = void>
   static Path parse(std::string_view text) {
     Path path;
     std::string_view rest = text;
@@ -45,9 +47,9 @@ class Path {
     return whole;
   }
 
-  [[gnu::noinline]] void prepend(PathStep step) {
-    outermost_ = Box<Link>{{std::move(step), std::move(outermost_)}};
-  }
+  void prepend(PathStep step) { add_link().step = std::move(step); }
+
+  void prepend_item(std::size_t index) { add_link().index = index; }
 
   /// Both have static storage.
   void prepend_declared(std::string_view name, std::string_view member) {
@@ -55,18 +57,22 @@ class Path {
       innermost_ = name;
       innermost_member_ = member;
     } else {
-      prepend_copy(name, member);
+      Link& link = add_link();
+      link.name = name;
+      link.member = member;
     }
   }
 
+  template <class = void>
   [[nodiscard]] std::vector<PathStep> steps() const {
     std::vector<PathStep> all;
     for (const Link* link = outermost_.get(); link != nullptr; link = link->inner.get())
-      all.push_back(link->step);
+      all.push_back(link->spelled());
     if (!innermost_.empty()) all.push_back(declared(innermost_, innermost_member_));
     return all;
   }
 
+  template <class = void>
   [[nodiscard]] std::string to_string() const {
     std::string text;
     for (const PathStep& step : steps()) {
@@ -80,17 +86,26 @@ class Path {
   }
 
  private:
+  static constexpr std::size_t no_index = SIZE_MAX;
+
+  /// A declared member or an item, which become text only when asked, or else a ready step.
   struct Link {
-    PathStep step;
-    Box<Link> inner;
+    std::string_view name{};
+    std::string_view member{};
+    std::size_t index = no_index;
+    PathStep step{};
+    Box<Link> inner{};
+
+    [[nodiscard]] PathStep spelled() const {
+      if (index != no_index) return {PathStep::Kind::item, std::to_string(index)};
+      return name.empty() ? step : declared(name, member);
+    }
   };
 
   /// Links are destroyed recursively, so the front of a longer path stays one step.
   static constexpr std::size_t most_parsed_steps = 1024;
 
-  [[gnu::noinline]] void prepend_copy(std::string_view name, std::string_view member) {
-    prepend(declared(name, member));
-  }
+  [[gnu::noinline]] Link& add_link() { return outermost_.push(&Link::inner); }
 
   static PathStep declared(std::string_view name, std::string_view member) {
     return {PathStep::Kind::member, std::string{name},

@@ -56,9 +56,7 @@ inline void write_step(std::string_view member, Path& path) {
   path.prepend({PathStep::Kind::member, std::string{member}});
 }
 
-inline void write_step(std::size_t index, Path& path) {
-  path.prepend({PathStep::Kind::item, std::to_string(index)});
-}
+inline void write_step(std::size_t index, Path& path) { path.prepend_item(index); }
 
 template <class Key>
 void write_step(const MapKey<Key>& step, Path& path) {

@@ -2,6 +2,7 @@
 
 #include <validates/core/error.hpp>
 
+#include <concepts>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -10,9 +11,11 @@
 #include <vector>
 
 namespace validates {
+namespace detail {
 
-/// The errors of one validation or write, in declaration order, and its warnings beside them.
-class [[nodiscard]] Report {
+/// The members of `Report`. Being a template, it costs a file only those that the file calls.
+template <class Report>
+class BasicReport {
  public:
   using value_type = Error;
   using const_iterator = std::vector<Error>::const_iterator;
@@ -70,7 +73,7 @@ class [[nodiscard]] Report {
 
   /// Appends another report's errors and warnings, below `path` if one is given.
   void merge(Report other, std::string_view path = {}) {
-    const std::vector<PathStep> prefix = detail::Path::parse(path).steps();
+    const std::vector<PathStep> prefix = Path::parse(path).steps();
     move_below(prefix, other.errors_, errors_);
     move_below(prefix, other.warnings_, warnings_);
   }
@@ -80,7 +83,7 @@ class [[nodiscard]] Report {
   }
 
  private:
-  friend detail::Internals;
+  friend Internals;
 
   static void move_below(const std::vector<PathStep>& prefix, std::vector<Error>& from,
                          std::vector<Error>& to);
@@ -89,10 +92,20 @@ class [[nodiscard]] Report {
   std::vector<Error> warnings_;
 };
 
+}  // namespace detail
+
+/// The errors of one validation or write, in declaration order, and its warnings beside them.
+class [[nodiscard]] Report : public detail::BasicReport<Report> {
+ public:
+  Report() = default;
+};
+
 /// Thrown where a caller asked for a value that validation refused.
 class ValidationError : public std::runtime_error {
  public:
-  explicit ValidationError(Report report)
+  /// A template for the same reason as `BasicReport`.
+  template <std::derived_from<Report> Refusal = Report>
+  explicit ValidationError(Refusal report)
       : std::runtime_error{report.to_string()}, report_{std::move(report)} {}
 
   [[nodiscard]] const Report& report() const { return report_; }
@@ -120,17 +133,16 @@ struct Internals {
   }
 };
 
-}  // namespace detail
-
-inline void Report::move_below(const std::vector<PathStep>& prefix, std::vector<Error>& from,
-                               std::vector<Error>& to) {
+template <class Report>
+void BasicReport<Report>::move_below(const std::vector<PathStep>& prefix, std::vector<Error>& from,
+                                     std::vector<Error>& to) {
   for (Error& error : from) {
-    for (std::size_t i = prefix.size(); i-- > 0;)
-      detail::Internals::data(error).path.prepend(prefix[i]);
+    for (std::size_t i = prefix.size(); i-- > 0;) Internals::data(error).path.prepend(prefix[i]);
     to.push_back(std::move(error));
   }
 }
 
+}  // namespace detail
 }  // namespace validates
 
 /// Formats as `to_string()`.

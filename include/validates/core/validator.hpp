@@ -32,8 +32,10 @@ struct Declaration {
   }
 
   template <class AnyScope>
-  [[gnu::always_inline]] static constexpr void check(const Model& model, const AnyScope& scope) {
-    run_all<Rules...>(model, scope);
+  [[gnu::always_inline]] static constexpr void check([[maybe_unused]] const Model& model,
+                                                     [[maybe_unused]] const AnyScope& scope) {
+    // Not `run_all`: the compiler optimises the whole model anew at each level of forced inlining.
+    static_cast<void>(((run<Rules>(model, scope), !scope.settled()) && ...));
   }
 };
 

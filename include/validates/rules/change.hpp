@@ -5,7 +5,6 @@
 #include <validates/rules/transitions.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
-#include <boost/hana/unpack.hpp>
 
 #include <initializer_list>
 #include <string_view>
@@ -28,7 +27,9 @@ constexpr void for_each_declared(const auto& visit) {
       visit(declared);
     }
   };
-  boost::hana::unpack(typename Rules::List{}, [&](auto... declared) { (enter(declared), ...); });
+  [&]<class... Declared>(boost::hana::basic_tuple<Declared...>* /*list*/) {
+    (enter(Declared{}), ...);
+  }(static_cast<typename Rules::List*>(nullptr));
 }
 
 template <class Declared>

@@ -37,7 +37,7 @@ inline bool is_mermaid_id(const std::string& name) {
 
 /// With `alone`, no other machine of the diagram can have a state of the same name.
 inline void draw_machine(const Description& machine, bool alone, std::string& diagram) {
-  const std::vector<Scalar> states = reachable_from(machine, starting_states(machine));
+  const ShortList<Scalar> states = reachable_from(machine, starting_states(machine));
   const auto id = [&](const Scalar& state) {
     if (alone && is_mermaid_id(state.to_string())) return state.to_string();
     std::size_t position = 0;

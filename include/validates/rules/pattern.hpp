@@ -14,10 +14,11 @@
 namespace validates {
 namespace detail {
 
-/// Empty for a sound pattern.
-inline std::string complaint_about(const re2::RE2& pattern) {
-  if (pattern.ok()) return {};
-  return fmt::format(R"(the pattern "{}" is not valid: {})", pattern.pattern(), pattern.error());
+/// For a pattern that is not `ok()`. Checking the format would cost each file more than it is
+/// worth.
+[[gnu::cold]] inline std::string complaint_about(const re2::RE2& pattern) {
+  return fmt::format(fmt::runtime(R"(the pattern "{}" is not valid: {})"),
+                     pattern.pattern().c_str(), pattern.error().c_str());
 }
 
 template <FixedString Pattern>
@@ -27,7 +28,7 @@ struct CompiledPattern {
 
  private:
   static bool matches(std::string_view text, re2::RE2::Anchor anchor) {
-    static const re2::RE2 compiled{std::string{text_of<Pattern>}, re2::RE2::Quiet};
+    static const re2::RE2 compiled{{Pattern.chars, text_of<Pattern>.size()}, re2::RE2::Quiet};
     if (!compiled.ok()) throw std::invalid_argument{complaint_about(compiled)};
     return compiled.Match({text.data(), text.size()}, 0, text.size(), anchor, nullptr, 0);
   }
@@ -42,9 +43,9 @@ void check_patterns() {
   std::string complaints;
   detail::any_rule_within(describe<Model, RuleSet>(), [&](const Description& node) {
     if (node.name != "matches" && node.name != "never_matches") return false;
-    const std::string complaint =
-        detail::complaint_about(re2::RE2{std::string{node.param("pattern").text}, re2::RE2::Quiet});
-    if (!complaint.empty()) complaints.append(complaints.empty() ? "" : "; ").append(complaint);
+    const re2::RE2 pattern{std::string{node.param("pattern").text}, re2::RE2::Quiet};
+    if (!pattern.ok())
+      complaints.append(complaints.empty() ? "" : "; ").append(detail::complaint_about(pattern));
     return false;
   });
   if (!complaints.empty()) throw std::invalid_argument{complaints};

@@ -7,6 +7,9 @@
 #include <validates/write/columns.hpp>
 #include <validates/write/table_options.hpp>
 
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/unpack.hpp>
+
 #include <algorithm>
 #include <array>
 #include <chrono>

@@ -3,13 +3,13 @@
 #include <validates/core/description.hpp>
 #include <validates/core/fixed_string.hpp>
 #include <validates/rules/review/satisfiable.hpp>
+#include <validates/rules/review/short_list.hpp>
 #include <validates/rules/review/state_machine.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string_view>
-#include <vector>
 
 // Mistakes that no one rule shows, found in a model's description at compile time.
 namespace validates::detail {
@@ -31,7 +31,7 @@ struct Finding {
   std::string_view subject{};
 };
 
-using Nodes = std::vector<const Description*>;
+using Nodes = ShortList<const Description*>;
 
 /// Appends the rules, and in place of one that adds no condition, those inside it.
 constexpr void flatten(std::span<const Description> rules, Nodes& flat) {
@@ -41,7 +41,7 @@ constexpr void flatten(std::span<const Description> rules, Nodes& flat) {
         (name == "rules_of" || name == "in_turn" || name.starts_with("with_"))) {
       flatten(rule.rules, flat);
     } else {
-      flat.push_back(&rule);
+      flat.add(&rule);
     }
   }
 }
@@ -60,7 +60,8 @@ constexpr bool same_ground(const Description& one, const Description& other) {
   return true;
 }
 
-constexpr Finding find_contradiction(Nodes rules, std::string_view member);
+/// Uses up `rules`.
+constexpr Finding find_contradiction(Nodes& rules, std::string_view member);
 
 constexpr Finding find_contradiction_among(std::span<const Description> alternatives,
                                            std::string_view member) {
@@ -73,11 +74,10 @@ constexpr Finding find_contradiction_among(std::span<const Description> alternat
   return {};
 }
 
-constexpr Finding find_contradiction(Nodes rules, std::string_view member) {
+constexpr Finding find_contradiction(Nodes& rules, std::string_view member) {
   Demands demands;
   while (!rules.empty()) {
-    const Description& rule = *rules.back();
-    rules.pop_back();
+    const Description& rule = *rules.take(rules.size() - 1);
     if (rule.rules.empty()) {
       demands.add(rule);
       continue;
@@ -89,10 +89,7 @@ constexpr Finding find_contradiction(Nodes rules, std::string_view member) {
       Nodes inner;
       flatten(rule.rules, inner);
       for (std::size_t i = rules.size(); i-- > 0;) {
-        if (!same_ground(rule, *rules[i])) continue;
-        flatten(rules[i]->rules, inner);
-        rules[i] = rules.back();
-        rules.pop_back();
+        if (same_ground(rule, *rules[i])) flatten(rules.take(i)->rules, inner);
       }
       found = find_contradiction(inner, rule.name == "field" ? rule.params[1].value.text : member);
     }
@@ -102,7 +99,7 @@ constexpr Finding find_contradiction(Nodes rules, std::string_view member) {
 }
 
 constexpr Finding find_machine_flaw(const Description& machine) {
-  const std::vector<Scalar> reachable = reachable_from(machine, starting_states(machine));
+  const ShortList<Scalar> reachable = reachable_from(machine, starting_states(machine));
   if (reachable.empty()) return {Flaw::no_start, machine.params[0].value.text};
   for (std::size_t i = 0; i < machine.rules.size(); ++i) {
     const Description& edge = machine.rules[i];
@@ -124,7 +121,7 @@ constexpr Finding find_flaw(const Description& model) {
   flatten(model.rules, rules);
   int keys = 0;
   int versions = 0;
-  std::vector<Scalar> machines;
+  ShortList<Scalar> machines;
   for (const Description* rule : rules) {
     if (rule->name == "primary_key" && ++keys > 1)
       return {Flaw::two_primary_keys, rule->params[0].value.text};
@@ -133,7 +130,7 @@ constexpr Finding find_flaw(const Description& model) {
     if (rule->name != "transitions") continue;
     if (is_among(machines, rule->params[0].value))
       return {Flaw::two_machines, rule->params[0].value.text};
-    machines.push_back(rule->params[0].value);
+    machines.add(rule->params[0].value);
     if (const Finding found = find_machine_flaw(*rule); found.flaw != Flaw::none) return found;
   }
   return find_contradiction(rules, {});
