@@ -113,6 +113,26 @@ TEST_CASE("threads that share a repository", "[threads]") {
   }
 }
 
+TEST_CASE("of the threads that update one version, one wins", "[threads]") {
+  const auto kind = GENERATE(from_range(support::store_kinds()));
+  CAPTURE(kind);
+  support::Database db{kind};
+  const auto orders = created<Order>(db.store(), "orders", patient);
+  REQUIRE(orders.insert(order("o1")).applied());
+  std::barrier together{4};
+  const auto add_one = [&](int thread, int round) {
+    Order read = orders.find("o1").value();
+    ++read.total;
+    together.arrive_and_wait();
+    const auto outcome = orders.update(read, {.key = fmt::format("{} {}", thread, round)});
+    together.arrive_and_wait();
+    return summary(outcome);
+  };
+  CHECK(race_threads(4, 25, add_one) ==
+        Tally{{"applied", 25}, {"conflict version:stale_version", 75}});
+  CHECK(orders.find("o1").value().total == 35);
+}
+
 TEST_CASE("eight processes race through the same 300 writes", "[processes][long]") {
   const auto kind = GENERATE(from_range(support::persistent_store_kinds()));
   CAPTURE(kind);

@@ -237,6 +237,14 @@ TEST_CASE("rules and the three forms of guard get the run-time inputs") {
   CHECK(summary(loans.transition(2, State::failed, repay, {}, limits)) == illegal);
   CHECK(summary(loans.transition(2, State::failed, {}, limits)) == "applied");
 
+  REQUIRE(loans.insert({.id = 3, .amount = 60}, {}, limits).applied());
+  CHECK(summary(loans.update({3, State::paid, 60, 1}, {}, limits)) == illegal);
+  CHECK(summary(loans.update({3, State::failed, 0, 1}, {}, limits)) == illegal);
+  CHECK(summary(loans.update({3, State::open, 50, 1}, {}, limits)) == "applied");
+  CHECK(summary(loans.update({3, State::open, 50, 127}, {}, limits)) ==
+        "conflict version:stale_version");
+  CHECK(summary(loans.update({3, State::paid, 50, 2}, {}, limits)) == "applied");
+
   const auto wear_out = [&](validates::Batch& batch) {
     for (int write = 0; write < 200; ++write) batch.modify(loans, 2, repay, limits);
   };
