@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/core/kinds.hpp>
 #include <validates/core/reflection.hpp>
 
 #include <stdexcept>
@@ -27,6 +28,16 @@ concept HasCodec = requires(const T& value) { Codec<T>::from_column(Codec<T>::to
 
 template <HasCodec T>
 using CodedAs = std::remove_cvref_t<decltype(Codec<T>::to_column(std::declval<const T&>()))>;
+
+/// Whether null stands for a value of the type, in a column or in JSON.
+template <class T>
+constexpr bool may_be_absent() {
+  if constexpr (HasCodec<T>) {
+    return may_be_absent<CodedAs<T>>();
+  } else {
+    return Optional<T> || SmartPointer<T>;
+  }
+}
 
 }  // namespace detail
 

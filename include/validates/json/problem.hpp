@@ -3,8 +3,7 @@
 #include <validates/core/report.hpp>
 #include <validates/json/document.hpp>
 #include <validates/json/spelling.hpp>
-#include <validates/rules/change.hpp>
-#include <validates/rules/uniqueness.hpp>
+#include <validates/rules/refusals.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -39,22 +38,11 @@ const Report& report_in(const T& result) {
 /// A rule may have any code, so an error is known by its code and its English together.
 inline int http_status_of(const Error& error) {
   static constexpr std::pair<ErrorKind, int> statuses[] = {
-      {json_syntax, 400},
-      {json_duplicate, 400},
-      {json_too_deep, 400},
-      {json_name_too_long, 400},
-      {json_too_large, 413},
-      {already_taken, 409},
-      {illegal_start, 409},
-      {illegal_transition, 409},
-      {stale_version, 412},
-      // The kinds of validates::write, on which JSON does not depend.
-      {{"invalid_key", "the idempotency %{option} %{reason}"}, 400},
-      {{"not_found", "the record was not found"}, 404},
-      {{"constraint", "was refused by the database: %{name}"}, 409},
-      {{"stale_fence", "the lock has passed to another holder"}, 409},
-      {{"stale_version", "the record was changed by someone else"}, 412},
-      {{"contended", "too many other writes got there first"}, 503}};
+      {json_syntax, 400},        {json_duplicate, 400},     {json_too_deep, 400},
+      {json_name_too_long, 400}, {json_too_large, 413},     {already_taken, 409},
+      {illegal_start, 409},      {illegal_transition, 409}, {stale_version, 412},
+      {stale_record, 412},       {invalid_key, 400},        {not_found, 404},
+      {broken_constraint, 409},  {stale_fence, 409},        {contended, 503}};
   const ErrorKind& given = Internals::data(error).kind;
   for (const auto& [kind, status] : statuses) {
     if (given.code == kind.code && given.message == kind.message) return status;

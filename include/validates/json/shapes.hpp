@@ -79,16 +79,6 @@ constexpr Shape shape_of() {
   }
 }
 
-/// Whether null, or no member at all, is a value of the type.
-template <class T>
-constexpr bool may_be_absent() {
-  if constexpr (HasCodec<T>) {
-    return may_be_absent<CodedAs<T>>();
-  } else {
-    return Optional<T> || SmartPointer<T>;
-  }
-}
-
 /// Whether a map's key of this type is written as the digits of a whole number.
 template <class Key>
 constexpr bool is_numbered() {

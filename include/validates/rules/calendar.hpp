@@ -1,7 +1,7 @@
 #pragma once
 
+#include <validates/core/characters.hpp>
 #include <validates/core/kinds.hpp>
-#include <validates/rules/syntax/characters.hpp>
 
 #include <compare>
 #include <cstddef>

@@ -2,6 +2,7 @@
 
 #include <validates/core/validator.hpp>
 #include <validates/rules/record.hpp>
+#include <validates/rules/refusals.hpp>
 #include <validates/rules/transitions.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
@@ -12,10 +13,6 @@
 // The preconditions that two records in hand can decide, without a store.
 namespace validates {
 namespace detail {
-
-inline constexpr ErrorKind illegal_transition{"illegal_transition", "cannot make this transition"};
-inline constexpr ErrorKind illegal_start{"illegal_transition", "is not a starting state"};
-inline constexpr ErrorKind stale_version{"stale_version", "was changed by someone else"};
 
 /// Calls `visit` with each rule that stands directly in a declaration or in one that it names.
 template <class Rules>

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <validates/core/characters.hpp>
 #include <validates/core/description.hpp>
 #include <validates/core/kinds.hpp>
-#include <validates/rules/syntax/characters.hpp>
 #include <validates/rules/syntax/spelled.hpp>
 
 #include <compare>

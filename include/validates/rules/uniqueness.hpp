@@ -3,14 +3,13 @@
 #include <validates/core/rule.hpp>
 #include <validates/rules/bound.hpp>
 #include <validates/rules/record.hpp>
+#include <validates/rules/refusals.hpp>
 
 #include <array>
 #include <type_traits>
 
 namespace validates {
 namespace detail {
-
-inline constexpr ErrorKind already_taken{"taken", "is already taken"};
 
 /// An option's `review` gets the type of the member that is to be unique.
 struct UniquenessOption : Rule {};

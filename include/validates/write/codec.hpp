@@ -66,15 +66,6 @@ constexpr store::Type column_type() {
   }
 }
 
-template <class T>
-constexpr bool is_nullable_column() {
-  if constexpr (HasCodec<T>) {
-    return is_nullable_column<CodedAs<T>>();
-  } else {
-    return Optional<T>;
-  }
-}
-
 template <SystemTime T>
 inline constexpr std::int64_t stored_units_per_tick =
     column_type<T>() == store::Type::timestamp

@@ -16,12 +16,16 @@ namespace validates::detail {
 
 inline constexpr std::size_t max_identifier_bytes = 512;
 
+/// Empty if every store can key by the text.
+inline std::string_view why_no_identifier(std::string_view text) {
+  return text.size() > max_identifier_bytes ? "is longer than 512 bytes"
+                                            : store::why_unstorable(text);
+}
+
 /// Throws `std::invalid_argument`, which starts with `what`, unless every store can key by the
 /// text.
 inline void check_identifier(std::string_view what, std::string_view text) {
-  std::string_view why =
-      text.size() > max_identifier_bytes ? "is longer than 512 bytes" : store::why_unstorable(text);
-  if (text.empty()) why = "is empty";
+  const std::string_view why = text.empty() ? "is empty" : why_no_identifier(text);
   if (!why.empty()) throw std::invalid_argument{fmt::format("{} {}", what, why)};
 }
 

@@ -97,7 +97,7 @@ Mapping map_model(Store& store, const std::string& table, const RepositoryOption
     mapping.members.push_back(name);
     mapping.coded.push_back(HasCodec<Member> || HasCodec<Unwrapped<Member>>);
     mapping.table.columns.push_back(
-        {std::string{name}, column_type<Member>(), is_nullable_column<Member>()});
+        {std::string{name}, column_type<Member>(), may_be_absent<Member>()});
   });
   for_each_declared<RulesFor<T>>([&](const auto& declared) { lay_out(declared, mapping); });
   apply_options(options, mapping);

@@ -3,6 +3,7 @@
 #include <validates/core/description.hpp>
 #include <validates/core/report.hpp>
 #include <validates/rules/change.hpp>
+#include <validates/rules/refusals.hpp>
 #include <validates/store/indexing.hpp>
 #include <validates/store/store.hpp>
 #include <validates/write/backoff.hpp>
@@ -18,9 +19,6 @@
 #include <vector>
 
 namespace validates::detail {
-
-inline constexpr ErrorKind broken_constraint{"constraint", "was refused by the database: %{name}"};
-inline constexpr ErrorKind unstorable{"unstorable", "cannot be stored: it %{reason}"};
 
 /// How one repository's model lies in its table: all that the untyped layers know of it.
 struct Mapping {

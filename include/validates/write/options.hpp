@@ -2,7 +2,6 @@
 
 #include <validates/write/fence.hpp>
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -20,8 +19,5 @@ struct WriteOptions {
   std::optional<std::int64_t> version{};
   std::optional<Fence> fence{};
 };
-
-/// Of `key`, and of `scope`.
-inline constexpr std::size_t max_idempotency_key_bytes = 512;
 
 }  // namespace validates

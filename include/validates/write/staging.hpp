@@ -2,6 +2,7 @@
 
 #include <validates/core/validator.hpp>
 #include <validates/rules/change.hpp>
+#include <validates/rules/refusals.hpp>
 #include <validates/write/attempt.hpp>
 #include <validates/write/columns.hpp>
 #include <validates/write/layout.hpp>
@@ -19,10 +20,6 @@
 #include <utility>
 
 namespace validates::detail {
-
-inline constexpr ErrorKind not_found{"not_found", "the record was not found"};
-inline constexpr ErrorKind stale_record{"stale_version", "the record was changed by someone else"};
-inline constexpr ErrorKind key_changed{"read_only", "identifies the record and cannot be changed"};
 
 /// Calls a user's function, which may refuse by returning a `Report`.
 template <class Function, class... Arguments>

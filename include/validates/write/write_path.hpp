@@ -1,10 +1,12 @@
 #pragma once
 
 #include <validates/core/report.hpp>
+#include <validates/rules/refusals.hpp>
 #include <validates/store/store.hpp>
 #include <validates/write/attempt.hpp>
 #include <validates/write/backoff.hpp>
 #include <validates/write/fence.hpp>
+#include <validates/write/identifiers.hpp>
 #include <validates/write/options.hpp>
 #include <validates/write/receipt.hpp>
 
@@ -20,12 +22,6 @@
 
 namespace validates::detail {
 
-inline constexpr ErrorKind key_reused{"key_reused",
-                                      "the idempotency key was already used for another request"};
-inline constexpr ErrorKind invalid_key{"invalid_key", "the idempotency %{option} %{reason}"};
-inline constexpr ErrorKind stale_fence{"stale_fence", "the lock has passed to another holder"};
-inline constexpr ErrorKind contended{"contended", "too many other writes got there first"};
-
 inline Report report_of(const ErrorKind& kind) {
   Report report;
   report.add(Error{kind});
@@ -36,9 +32,7 @@ inline Report report_of(const ErrorKind& kind) {
 inline Report check_key(const WriteOptions& options) {
   Report report;
   const auto check = [&](std::string_view option, std::string_view text) {
-    const std::string_view reason = text.size() > max_idempotency_key_bytes
-                                        ? "is longer than 512 bytes"
-                                        : store::why_unstorable(text);
+    const std::string_view reason = why_no_identifier(text);
     if (reason.empty()) return;
     ErrorData& error = Internals::add(report, invalid_key, {});
     error.add({"option", option});

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <validates/core/characters.hpp>
 #include <validates/rules/calendar.hpp>
-#include <validates/rules/syntax/characters.hpp>
 
 #include <string_view>
 

@@ -2,8 +2,9 @@
 
 namespace validates::store::detail::redis {
 
-/// What `Transaction` is to other stores. It takes one argument for each step. Steps change a draft
-/// of each table, and the drafts are written once every step has applied.
+/// What `Transaction` is to other stores, for the commits that a `Plan` leaves. It takes one
+/// argument for each step. Steps change a draft of each table, and the drafts are written once
+/// every step has applied.
 inline constexpr const char* lua_commit = R"lua(
 -- The enumerators of Action, Relation and Violation::Kind.
 local INSERT, ERASE, CHECK_PRESENT, CHECK_ABSENT = 0, 2, 3, 4

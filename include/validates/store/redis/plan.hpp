@@ -10,9 +10,11 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <initializer_list>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -30,7 +32,7 @@ class Plan {
 
   /// False for a step that only `lua_commit` can apply. The plan is then of no use.
   bool add(const Step& step) {
-    if (lacks_a_value(step)) return false;
+    if (lacks_a_value(step) || written_bytes_ > max_written_bytes) return false;
     const View& view = views_.of(*step.table);
     request_.view(view);
     switch (step.action) {
@@ -51,6 +53,8 @@ class Plan {
 
  private:
   static constexpr std::size_t usual_entry_bytes = 128;
+  /// The script joins the writes into one string, which must stay far below Redis's limit for one.
+  static constexpr std::size_t max_written_bytes = std::size_t{16} << 20U;
 
   /// A text of which one number may be the time, which only the server knows.
   struct Timed {
@@ -204,6 +208,7 @@ class Plan {
 
   void write(const Timed& word) {
     const std::string_view text = word.text;
+    written_bytes_ += text.size();
     writes_.start_text(text.size()).raw(text.substr(0, word.time_at.value_or(text.size())));
     if (!word.time_at) return;
     pieces_.push_back(writes_.take());
@@ -213,6 +218,7 @@ class Plan {
   Views& views_;
   Request request_;
   bool tentative_;
+  std::size_t written_bytes_ = 0;
   std::set<std::pair<std::string_view, std::string>> claimed_;
   std::vector<std::string> checks_;
   std::vector<std::string> pieces_;  // of the writes, each up to a place for the time

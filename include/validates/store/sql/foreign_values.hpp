@@ -1,12 +1,12 @@
 #pragma once
 
+#include <validates/core/uuid.hpp>
 #include <validates/store/schema_error.hpp>
 #include <validates/store/table.hpp>
 #include <validates/store/value.hpp>
 
 #include <fmt/format.h>
 
-#include <cstddef>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -28,13 +28,7 @@ inline Value checked_value(const Table& table, const Column& column, std::option
 
 /// The one spelling that a uuid column gives back.
 inline bool is_lower_uuid(std::string_view text) {
-  constexpr std::string_view shape = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
-  if (text.size() != shape.size()) return false;
-  for (std::size_t at = 0; at < shape.size(); ++at) {
-    const std::string_view allowed = shape[at] == '-' ? "-" : "0123456789abcdef";
-    if (allowed.find(text[at]) == std::string_view::npos) return false;
-  }
-  return true;
+  return validates::detail::is_uuid(text) && text.find_first_of("ABCDEF") == std::string_view::npos;
 }
 
 }  // namespace validates::store::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <validates/rules/syntax/characters.hpp>
+#include <validates/core/characters.hpp>
 
 #include <string_view>
 

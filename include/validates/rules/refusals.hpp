@@ -1,0 +1,24 @@
+#pragma once
+
+#include <validates/core/error.hpp>
+
+// Why a write is refused, other than by a rule. They stand above `write/` so that `json/` can know
+// them without depending on it.
+namespace validates::detail {
+
+inline constexpr ErrorKind already_taken{"taken", "is already taken"};
+inline constexpr ErrorKind illegal_transition{"illegal_transition", "cannot make this transition"};
+inline constexpr ErrorKind illegal_start{"illegal_transition", "is not a starting state"};
+inline constexpr ErrorKind stale_version{"stale_version", "was changed by someone else"};
+inline constexpr ErrorKind stale_record{"stale_version", "the record was changed by someone else"};
+inline constexpr ErrorKind not_found{"not_found", "the record was not found"};
+inline constexpr ErrorKind key_changed{"read_only", "identifies the record and cannot be changed"};
+inline constexpr ErrorKind broken_constraint{"constraint", "was refused by the database: %{name}"};
+inline constexpr ErrorKind unstorable{"unstorable", "cannot be stored: it %{reason}"};
+inline constexpr ErrorKind key_reused{"key_reused",
+                                      "the idempotency key was already used for another request"};
+inline constexpr ErrorKind invalid_key{"invalid_key", "the idempotency %{option} %{reason}"};
+inline constexpr ErrorKind stale_fence{"stale_fence", "the lock has passed to another holder"};
+inline constexpr ErrorKind contended{"contended", "too many other writes got there first"};
+
+}  // namespace validates::detail
