@@ -175,6 +175,32 @@ TEST_CASE("a write that a trigger skips is not called applied") {
   CHECK(sql("SELECT count(*) FROM validates_receipts") == "0|");
 }
 
+TEST_CASE("a PostgreSQL trigger that comes later and diverts an insert doubles nothing") {
+  SharedSql sql{"postgres"};
+  const auto accounts = support::created<support::Account>(sql.store(), "accounts");
+  const auto log = support::created<support::Account>(sql.store(), "log");
+  REQUIRE(accounts.insert({1, 0}).applied());
+  sql("CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';"
+      "CREATE TRIGGER skip BEFORE INSERT ON log FOR EACH ROW EXECUTE FUNCTION skip()");
+  static_cast<void>(transact(sql.store(), [&](validates::Batch& batch) {
+    batch.modify(accounts, 1, support::Add{1});
+    batch.insert(log, {1, 1});
+  }));
+  CHECK(accounts.find(1).value().balance == 1);
+}
+
+TEST_CASE("a PostgreSQL rule runs once for a write, which keeps its connection") {
+  SharedSql sql{"postgres"};
+  sql("CREATE TABLE accounts (id bigint PRIMARY KEY, balance bigint NOT NULL);"
+      "CREATE TABLE seen (pid integer);"
+      "CREATE RULE note AS ON INSERT TO accounts DO ALSO INSERT INTO seen VALUES "
+      "(pg_backend_pid())");
+  const auto accounts = support::created<support::Account>(sql.store(), "accounts");
+  for (const int id : {1, 2})
+    CHECK(accounts.insert({id, 5}, {.key = std::to_string(id)}).applied());
+  CHECK(sql("SELECT count(*), count(DISTINCT pid) FROM seen") == "2|1|");
+}
+
 TEST_CASE("SQLite's conflict clauses and triggers lose nothing unnoticed") {
   SharedSql sql{"sqlite"};
   sql(R"(CREATE TABLE replacing (id bigint PRIMARY KEY ON CONFLICT REPLACE, balance bigint NOT NULL);

@@ -1,3 +1,5 @@
+#include <validates/store/postgres.hpp>
+
 #include "support/models.hpp"
 #include "support/processes.hpp"
 #include "support/stores.hpp"
@@ -131,6 +133,21 @@ TEST_CASE("of the threads that update one version, one wins", "[threads]") {
   CHECK(race_threads(4, 25, add_one) ==
         Tally{{"applied", 25}, {"conflict version:stale_version", 75}});
   CHECK(orders.find("o1").value().total == 35);
+}
+
+TEST_CASE("no keyed write is lost at PostgreSQL's stricter isolation levels", "[threads]") {
+  const support::Database db{"postgres"};
+  const std::string level = GENERATE(R"(repeatable\\ read)", "serializable");
+  CAPTURE(level);
+  validates::PostgresStore store{
+      fmt::format("{} options='-c search_path={} -c default_transaction_isolation={}'",
+                  db.conninfo(), db.name(), level)};
+  const auto accounts = created<Account>(store, "accounts", patient);
+  REQUIRE(accounts.insert({1, 0}).applied());
+  CHECK(race_threads(4, 25, [&](int thread, int round) {
+          return summary(accounts.modify(1, Add{1}, {.key = fmt::format("{} {}", thread, round)}));
+        }) == Tally{{"applied", 100}});
+  CHECK(accounts.find(1).value().balance == 100);
 }
 
 TEST_CASE("eight processes race through the same 300 writes", "[processes][long]") {

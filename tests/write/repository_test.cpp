@@ -145,6 +145,16 @@ TEST_CASE("without a version, update is conditional on the values that were read
   CHECK(accounts.find(1) == Account{1, 20});
 }
 
+TEST_CASE("verify_table misses no table, also of a model without an index") {
+  const auto kind = GENERATE(from_range(support::store_kinds()));
+  CAPTURE(kind);
+  support::Database db{kind};
+  CHECK(created<Account>(db.store(), "accounts").verify_table().empty());
+  const auto mismatches = validates::Repository<Account>{db.store(), "missing"}.verify_table();
+  REQUIRE(mismatches.size() == 1);
+  CHECK_THAT(mismatches[0].problem, Catch::Contains("missing"));
+}
+
 TEST_CASE("uniqueness follows its options, and a dry run foresees the refusal") {
   const auto kind = GENERATE(from_range(support::store_kinds()));
   CAPTURE(kind);

@@ -83,6 +83,9 @@ struct ErrorData {
 
 struct Internals;
 
+// Apart, so that a call with an error or a report finds no function of `detail`.
+namespace bases {
+
 /// The members of `Error`. Being a template, it costs a file only those that the file calls.
 template <class Error>
 class BasicError {
@@ -145,10 +148,11 @@ class BasicError {
   ErrorData data_;
 };
 
+}  // namespace bases
 }  // namespace detail
 
 /// One failed rule or precondition. It does not refer to the object that was checked.
-class Error : public detail::BasicError<Error> {
+class Error : public detail::bases::BasicError<Error> {
  public:
   using BasicError::BasicError;
 };

@@ -2,7 +2,6 @@
 
 #include <validates/core/error.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -11,7 +10,7 @@
 #include <vector>
 
 namespace validates {
-namespace detail {
+namespace detail::bases {
 
 /// The members of `Report`. Being a template, it costs a file only those that the file calls.
 template <class Report>
@@ -92,10 +91,10 @@ class BasicReport {
   std::vector<Error> warnings_;
 };
 
-}  // namespace detail
+}  // namespace detail::bases
 
 /// The errors of one validation or write, in declaration order, and its warnings beside them.
-class [[nodiscard]] Report : public detail::BasicReport<Report> {
+class [[nodiscard]] Report : public detail::bases::BasicReport<Report> {
  public:
   Report() = default;
 };
@@ -104,8 +103,8 @@ class [[nodiscard]] Report : public detail::BasicReport<Report> {
 class ValidationError : public std::runtime_error {
  public:
   /// A template for the same reason as `BasicReport`.
-  template <std::derived_from<Report> Refusal = Report>
-  explicit ValidationError(Refusal report)
+  template <class = void>
+  explicit ValidationError(Report report)
       : std::runtime_error{report.to_string()}, report_{std::move(report)} {}
 
   [[nodiscard]] const Report& report() const { return report_; }
@@ -134,8 +133,8 @@ struct Internals {
 };
 
 template <class Report>
-void BasicReport<Report>::move_below(const std::vector<PathStep>& prefix, std::vector<Error>& from,
-                                     std::vector<Error>& to) {
+void bases::BasicReport<Report>::move_below(const std::vector<PathStep>& prefix,
+                                            std::vector<Error>& from, std::vector<Error>& to) {
   for (Error& error : from) {
     for (std::size_t i = prefix.size(); i-- > 0;) Internals::data(error).path.prepend(prefix[i]);
     to.push_back(std::move(error));

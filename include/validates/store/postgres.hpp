@@ -200,16 +200,15 @@ class PostgresStore final : public Store {
     return failure ? failure : refused_at_commit(session->commit());
   }
 
-  /// False, with nothing written, where the commit needs a closer look. If it has `collided`, the
-  /// server's own isolation level may be the cause.
+  /// False, with nothing written, where the commit needs a closer look.
   bool commit_in_one_trip(const Call& session, const store::Commit& commit, bool collided) {
-    auto trip = store::detail::postgres::one_trip(commit, *session, fits_);
+    auto trip = store::detail::postgres::one_trip(commit, *session, fits_, collided);
     if (!trip) return false;
     std::vector<Statement>& statements = trip->statements;
     statements.insert(statements.begin(), locking(session, commit, trip->needs_noted_time));
-    if (trip->needs_begin || collided) statements.insert(statements.begin(), session->beginning());
+    if (trip->needs_begin) statements.insert(statements.begin(), session->beginning());
     const auto last = session->commit_after(std::move(statements));
-    if (last.ok()) return last.tag() != "INSERT 0 0";
+    if (last.ok()) return !trip->refuses_quietly || last.tag() == "SELECT 1";
     if (last.cause() == StoreError::Cause::busy) last.raise();
     session->roll_back();
     return false;

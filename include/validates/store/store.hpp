@@ -32,6 +32,23 @@ struct Mismatch {
   std::string mend{};
 };
 
+namespace detail {
+
+/// One that a row of the table could have.
+inline Row any_key(const Table& table) {
+  Row key;
+  for (const std::size_t column : table.primary_key) {
+    switch (table.columns[column].type) {
+      case Type::text: key.emplace_back(std::string{}); break;
+      case Type::bytes: key.emplace_back(Bytes{}); break;
+      case Type::real: key.emplace_back(0.0); break;
+      default: key.emplace_back(0);
+    }
+  }
+  return key;
+}
+
+}  // namespace detail
 }  // namespace store
 
 /// The seam between writes and a database. Every call is safe from any thread, and throws
@@ -62,7 +79,11 @@ class Store {
   /// Changes nothing. This default finds the first mismatch that a read runs into.
   [[nodiscard]] virtual std::vector<store::Mismatch> verify(const store::Table& table) {
     try {
-      if (table.scans_by_key) static_cast<void>(scan(table, {}));
+      if (table.scans_by_key) {
+        static_cast<void>(scan(table, {}));
+      } else {
+        static_cast<void>(read(table, store::detail::any_key(table)));
+      }
       for (std::size_t index = 0; index < table.indexes.size(); ++index)
         static_cast<void>(scan(table, {.index = index}));
     } catch (const StoreError& error) {

@@ -20,13 +20,14 @@ SELECT a.attname::text,
        CASE WHEN a.atthasdef OR a.attidentity <> '' OR t.typdefault IS NOT NULL THEN 'y' END,
        CASE WHEN c.collname NOT IN ('C', 'POSIX') THEN 'y' END,
        e.enumlabel::text,
-       (SELECT 'y' FROM pg_class WHERE oid = a.attrelid AND (relhastriggers OR relhasrules OR relkind = 'p')),
+       (SELECT 'y' FROM pg_class WHERE oid = a.attrelid AND (relhastriggers OR relkind = 'p')),
        CASE WHEN a.attgenerated <> '' OR a.attidentity = 'a'
               OR 'numeric'::regtype IN (t.oid, t.typbasetype)
               OR NOT has_column_privilege(a.attrelid, a.attnum, 'UPDATE')
               OR EXISTS (SELECT FROM pg_trigger WHERE tgattr::text <> '' AND (tgrelid = a.attrelid
                            OR tgrelid IN (SELECT relid FROM pg_partition_tree(a.attrelid))))
-            THEN 'y' END
+            THEN 'y' END,
+       (SELECT 'y' FROM pg_class WHERE oid = a.attrelid AND relhasrules)
 FROM pg_attribute a
 JOIN pg_type t ON t.oid = a.atttypid
 LEFT JOIN pg_collation c ON c.oid = a.attcollation
@@ -56,8 +57,9 @@ inline IndexTerm stored_term(const StoredTable& table, const std::string& sql) {
 
 inline std::optional<StoredTable> inspect(Session& session, const Table& table) {
   StoredTable stored;
-  for (const Texts& row : select_texts(session, columns_query, {table_name(table)}, 8)) {
+  for (const Texts& row : select_texts(session, columns_query, {table_name(table)}, 9)) {
     stored.has_triggers = !row[6].empty();
+    stored.has_rules = !row[8].empty();
     if (stored.columns.empty() || stored.columns.back().name != row[0]) {
       stored.columns.push_back(
           {row[0], row[1], !row[2].empty(), !row[3].empty(), !row[4].empty(), !row[7].empty()});

@@ -41,11 +41,12 @@ class GuardedStatement : StatementWriter {
                                rows_of(step), step.action == Action::check_absent ? 0 : 1));
   }
 
-  /// Runs `first`, and then inserts if that returned a row.
+  /// Runs `first`, and then inserts if that returned a row. It returns what `first` does.
   std::optional<Statement> inserting_after(Statement first, const Step& step) && {
     parameters_ = std::move(first.parameters);
-    return checked(step, "WITH found AS (" + first.text + ") INSERT INTO " + fit_.insert_target +
-                             " SELECT " + listed(values_of(step)) + " FROM found");
+    return checked(step, "WITH found AS (" + first.text + "), added AS (INSERT INTO " +
+                             fit_.insert_target + " SELECT " + listed(values_of(step)) +
+                             " FROM found) SELECT FROM found");
   }
 
  private:

@@ -17,12 +17,14 @@
 // nothing more; the commit is then applied step by step, which finds the reasons.
 namespace validates::store::detail::postgres {
 
-/// The statements follow the locks. The commit applied unless one fails or inserts no row.
+/// The statements follow the locks.
 struct OneTrip {
   std::vector<Statement> statements{};
   bool needs_noted_time = false;
   /// Else the exchange's own transaction will do, at whatever isolation level the server prefers.
   bool needs_begin = false;
+  /// The one statement refuses by returning no row, and not by failing. Never with `needs_begin`.
+  bool refuses_quietly = false;
 };
 
 /// A commit reads the clock once, so where it has several uses for the time, it must note it first.
@@ -42,14 +44,17 @@ inline bool is_step_and_insert(const std::vector<Step>& steps) {
          steps[0].table->name != steps[1].table->name;
 }
 
-/// None where the commit needs the closer look in any case.
-inline std::optional<OneTrip> one_trip(const Commit& commit, Session& session, Fits& fits) {
+/// None where the commit needs the closer look in any case. If it has `collided`, the server's own
+/// isolation level may be the cause.
+inline std::optional<OneTrip> one_trip(const Commit& commit, Session& session, Fits& fits,
+                                       bool collided) {
   if (commit.finish) return std::nullopt;
-  OneTrip trip{.needs_noted_time = shares_the_time(commit)};
+  OneTrip trip{.needs_noted_time = shares_the_time(commit), .needs_begin = collided};
   std::vector<std::shared_ptr<const Fit>> fit;
   fit.reserve(commit.steps.size());
   for (const Step& step : commit.steps) {
     fit.push_back(fits.for_writing(session, *step.table));
+    if (fit.back()->stored().has_rules) return std::nullopt;  // they cannot stand in a WITH
     // An absence that is read from a snapshot older than the locks could be out of date. A trigger
     // can be deferred, and then needs a COMMIT to answer to.
     trip.needs_begin = trip.needs_begin || step.action == Action::check_absent ||
@@ -66,6 +71,7 @@ inline std::optional<OneTrip> one_trip(const Commit& commit, Session& session, F
     std::optional<Statement> first = writer(0).returning(commit.steps[0]);
     if (!first || !keep(writer(1).inserting_after(std::move(*first), commit.steps[1])))
       return std::nullopt;
+    trip.refuses_quietly = true;
     return trip;
   }
   for (std::size_t at = 0; at < commit.steps.size(); ++at) {

@@ -46,6 +46,8 @@ struct StoredTable {
   std::vector<StoredIndex> indexes{};
   /// Or may have, as a partitioned table does. One could skip an insert without an error.
   bool has_triggers = false;
+  /// That rewrite statements.
+  bool has_rules = false;
   /// Its own ON CONFLICT clause would replace a rival row or ignore the new one.
   bool resolves_conflicts = false;
 };
