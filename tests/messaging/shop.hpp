@@ -74,6 +74,8 @@ struct Shop {
   SteeredStore store;
   validates::Repository<Order> orders = support::created<Order>(store, "orders");
   validates::Outbox outbox{store, "journal", {.takeover = 100ms}};
+  /// The same, for one pass that a stall of the machine must not cut short.
+  validates::Outbox patient_outbox{store, "journal"};
   std::atomic<bool> broken{true};
   std::atomic<int> runs{0};
 
@@ -107,7 +109,8 @@ struct Shop {
   /// The ids that were handled since the last call, by stream and then in order.
   [[nodiscard]] std::string journal() const {
     std::string ids;
-    outbox.relay([&](const Message& sent) { ids += (ids.empty() ? "" : " ") + sent.payload; });
+    patient_outbox.relay(
+        [&](const Message& sent) { ids += (ids.empty() ? "" : " ") + sent.payload; });
     return ids;
   }
 };
