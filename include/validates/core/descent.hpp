@@ -18,8 +18,8 @@ class BasicVisited {
   std::size_t pass = 0;
   std::size_t passes = 0;
 
-  constexpr BasicVisited() {
-  }  // NOLINT: leaves `few_` unwritten, since most validations never use it
+  // NOLINTNEXTLINE: leaves `few_` unwritten, since most validations never use it
+  constexpr BasicVisited() {}
   BasicVisited(const BasicVisited&) = delete;
   BasicVisited& operator=(const BasicVisited&) = delete;
   constexpr ~BasicVisited() {

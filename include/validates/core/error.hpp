@@ -87,7 +87,7 @@ struct Internals;
 namespace bases {
 
 /// The members of `Error`. Being a template, it costs a file only those that the file calls.
-template <class Error>
+template <class = void>
 class BasicError {
  public:
   /// An error of the caller's own. The message is shown as it is.
@@ -138,7 +138,7 @@ class BasicError {
     return label.empty() ? message() : capitalized(label).append(" ").append(message());
   }
 
-  friend bool operator==(const Error& one, const Error& other) {
+  friend bool operator==(const BasicError& one, const BasicError& other) {
     return one.code() == other.code() && one.path() == other.path() &&
            one.message() == other.message();
   }
@@ -152,7 +152,7 @@ class BasicError {
 }  // namespace detail
 
 /// One failed rule or precondition. It does not refer to the object that was checked.
-class Error : public detail::bases::BasicError<Error> {
+class Error : public detail::bases::BasicError<> {
  public:
   using BasicError::BasicError;
 };

@@ -13,7 +13,7 @@ namespace validates {
 namespace detail::bases {
 
 /// The members of `Report`. Being a template, it costs a file only those that the file calls.
-template <class Report>
+template <class = void>
 class BasicReport {
  public:
   using value_type = Error;
@@ -71,13 +71,13 @@ class BasicReport {
   }
 
   /// Appends another report's errors and warnings, below `path` if one is given.
-  void merge(Report other, std::string_view path = {}) {
+  void merge(BasicReport other, std::string_view path = {}) {
     const std::vector<PathStep> prefix = Path::parse(path).steps();
     move_below(prefix, other.errors_, errors_);
     move_below(prefix, other.warnings_, warnings_);
   }
 
-  friend bool operator==(const Report& one, const Report& other) {
+  friend bool operator==(const BasicReport& one, const BasicReport& other) {
     return one.errors_ == other.errors_ && one.warnings_ == other.warnings_;
   }
 
@@ -94,7 +94,7 @@ class BasicReport {
 }  // namespace detail::bases
 
 /// The errors of one validation or write, in declaration order, and its warnings beside them.
-class [[nodiscard]] Report : public detail::bases::BasicReport<Report> {
+class [[nodiscard]] Report : public detail::bases::BasicReport<> {
  public:
   Report() = default;
 };
@@ -132,8 +132,8 @@ struct Internals {
   }
 };
 
-template <class Report>
-void bases::BasicReport<Report>::move_below(const std::vector<PathStep>& prefix,
+template <class Unused>
+void bases::BasicReport<Unused>::move_below(const std::vector<PathStep>& prefix,
                                             std::vector<Error>& from, std::vector<Error>& to) {
   for (Error& error : from) {
     for (std::size_t i = prefix.size(); i-- > 0;) Internals::data(error).path.prepend(prefix[i]);
