@@ -70,7 +70,7 @@ constexpr const char* by_hand =
 
 BENCHMARK_CAPTURE(sources, form, by_rules, by_hand)
     ->Name("compile/the form: ours : hand")
-    ->Iterations(7);
+    ->Iterations(15);
 BENCHMARK_CAPTURE(sources, models, models(100, 5), models(10, 5))
     ->Name("compile/models: 100 : 10")
     ->Iterations(1);

@@ -47,8 +47,8 @@ constexpr bool skip(std::string_view& text, char c) {
   return true;
 }
 
-/// Likewise for a lower-case word, in either case.
-constexpr bool skip_word(std::string_view& text, std::string_view word) {
+/// Likewise for a lower-case word, in either case. It is rare, and not worth compiling twice.
+[[gnu::noinline]] constexpr bool skip_word(std::string_view& text, std::string_view word) {
   if (text.size() < word.size()) return false;
   for (std::size_t i = 0; i < word.size(); ++i) {
     if ((ascii_letters.has(text[i]) ? text[i] | 0x20 : text[i]) != word[i]) return false;

@@ -58,7 +58,7 @@ struct Scalar {
       case Kind::boolean: return integer != 0 ? "true" : "false";
       case Kind::integer: return std::to_string(integer);
       case Kind::unsigned_integer: return std::to_string(static_cast<std::uint64_t>(integer));
-      case Kind::real: return fmt::format("{}", real);
+      case Kind::real: return fmt::format(fmt::runtime("{}"), real);  // cheaper to compile
       default: return std::string{text};
     }
   }

@@ -45,7 +45,7 @@ class RedisStore final : public Store {
   explicit RedisStore(std::string_view url, const RedisOptions& options = {})
       : views_{options.key_namespace},
         server_{store::detail::redis::parse_url(url), options.timeout, options.pool_size} {
-    server_.load(store::detail::redis::script_for<store::detail::redis::lua_planned_commit>());
+    server_.load(store::detail::redis::planned_script());
     server_.load(store::detail::redis::script_for<store::detail::redis::lua_commit>());
   }
 

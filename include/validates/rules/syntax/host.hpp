@@ -7,7 +7,8 @@
 namespace validates::detail {
 
 /// Four decimal parts. A leading zero is refused, since some readers take it for octal.
-constexpr bool is_ipv4(std::string_view text) {
+/// Inlined, it would be compiled three times in every file that checks an email address.
+[[gnu::noinline]] constexpr bool is_ipv4(std::string_view text) {
   for (int part = 0; part < 4; ++part) {
     if (part > 0 && !skip(text, '.')) return false;
     const std::string_view digits = take_run(text, ascii_digits);

@@ -1,14 +1,16 @@
 #pragma once
 
-// A script is `lua_views`, then a part that defines `operation`, then `lua_run`. Redis keeps what a
-// script wrote before an error, so every operation refuses before it writes.
+// A script that gives reasons is `lua_basics`, `lua_views`, a part that defines `operation`, and
+// `lua_run`. Redis keeps what a script wrote before an error, so each refuses before it writes.
 namespace validates::store::detail::redis {
 
-inline constexpr const char* lua_views = R"lua(
+inline constexpr const char* lua_basics = R"lua(
 local FORMAT = '1'
 local KEYS, ARGV, call, type, unpacked = KEYS, ARGV, redis.call, type, cmsgpack.unpack
 local FIRST_ARGUMENT = #KEYS / 3 * 2 + 1
+)lua";
 
+inline constexpr const char* lua_views = R"lua(
 local refusal
 local function refuse(kind, view_number, problem, ...)
   refusal = {kind, string.format("table '%s': " .. problem, ARGV[2 * view_number - 1], ...)}

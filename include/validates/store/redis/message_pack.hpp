@@ -11,7 +11,7 @@ namespace validates::store::detail::redis {
 /// Writes a run of MessagePack values, which a script unpacks far faster than it reads arguments.
 class MessagePack {
  public:
-  MessagePack() { bytes_.reserve(512); }
+  MessagePack() { bytes_.reserve(usual_bytes); }
 
   MessagePack& flag(bool set) {
     bytes_ += set ? '\xC3' : '\xC2';
@@ -49,6 +49,8 @@ class MessagePack {
   [[nodiscard]] std::string take() { return std::exchange(bytes_, {}); }
 
  private:
+  static constexpr std::size_t usual_bytes = 512;
+
   MessagePack& header(std::size_t short_tag, std::size_t short_limit, char long_tag,
                       std::size_t count) {
     if (count < short_limit) {

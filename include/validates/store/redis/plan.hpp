@@ -27,18 +27,22 @@ class Plan {
  public:
   Plan(Views& views, bool tentative)
       : views_{views},
-        request_{views, script_for<lua_planned_commit>(), Effect::writes, &View::digest},
-        tentative_{tentative} {}
+        request_{views, planned_script(), Effect::writes, &View::digest},
+        tentative_{tentative} {
+    checks_.reserve(4);
+    pieces_.reserve(2);
+  }
 
   /// False for a step that only `lua_commit` can apply. The plan is then of no use.
   bool add(const Step& step) {
     if (lacks_a_value(step) || written_bytes_ > max_written_bytes) return false;
+    if (step.conditions.size() + step.assignments.size() > max_expectations) return false;
     const View& view = views_.of(*step.table);
     request_.view(view);
     switch (step.action) {
       case Action::insert: return add_insert(view, step);
       case Action::update: return add_update(view, step);
-      case Action::check_present: return expect_row(view, step.key, step.conditions);
+      case Action::check_present: return expect_row(view, step);
       default: return false;
     }
   }
@@ -53,6 +57,8 @@ class Plan {
 
  private:
   static constexpr std::size_t usual_entry_bytes = 128;
+  /// Those of one row must fit on Lua's stack.
+  static constexpr std::size_t max_expectations = 1000;
   /// The script joins the writes into one string, which must stay far below Redis's limit for one.
   static constexpr std::size_t max_written_bytes = std::size_t{16} << 20U;
 
@@ -122,19 +128,19 @@ class Plan {
   bool add_update(const View& view, const Step& step) {
     const Table& table = view.table;
     NewRow row{Row(table.columns.size())};
-    std::vector<Condition> expected = step.conditions;
+    std::vector<Condition> presumed;
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
       if (const Operand* const operand = assigned(step, column)) {
         if (!shapes_an_index(table, column)) continue;
         if (!tentative_) return false;
-        expected.push_back({column, Relation::equal, *operand});  // it most likely stays as it is
+        presumed.push_back({column, Relation::equal, *operand});  // it most likely stays as it is
       } else if (const Value* const value = pinned(step, column)) {
         row.values[column] = *value;
       } else {
         return false;
       }
     }
-    if (!row.assign(step) || !expect_row(view, step.key, expected)) return false;
+    if (!row.assign(step) || !expect_row(view, step, presumed)) return false;
     put(view, joined(step.key), row);
     return true;
   }
@@ -149,29 +155,32 @@ class Plan {
 
   void expect_none(std::initializer_list<std::string_view> command) {
     MessagePack check;
-    check.flag(false);
     for (const std::string_view word : command) check.text(word);
     checks_.push_back(check.take());
   }
 
-  bool expect_row(const View& view, const Row& key, const std::vector<Condition>& conditions) {
+  /// `more` are conditions beside the step's own.
+  bool expect_row(const View& view, const Step& step, const std::vector<Condition>& more = {}) {
+    const std::string key = joined(step.key);
     MessagePack check;
-    check.array(2 * conditions.size());
-    for (const auto& [column, relation, operand, alternatives] : conditions) {
-      const Value* const value = std::get_if<Value>(&operand);
-      if (relation != Relation::equal || !value) return false;
-      check.text(view.table.columns.at(column).name);
-      if (alternatives.empty()) {
+    check.text("HGET").text(view.rows_key).text(key);
+    const auto expect = [&](const Condition& condition) {
+      const Value* const value = std::get_if<Value>(&condition.operand);
+      if (condition.relation != Relation::equal || !value) return false;
+      check.text(view.table.columns.at(condition.column).name);
+      if (condition.alternatives.empty()) {
         pack_value(check, *value);
       } else {
-        Row allowed = alternatives;
+        Row allowed = condition.alternatives;
         allowed.push_back(*value);
         pack_set(check, allowed);
       }
-    }
-    const std::string field = joined(key);
-    checks_.push_back(check.text("HGET").text(view.rows_key).text(field).take());
-    return claim(view, field);
+      return true;
+    };
+    if (!std::ranges::all_of(step.conditions, expect) || !std::ranges::all_of(more, expect))
+      return false;
+    checks_.push_back(check.take());
+    return claim(view, key);
   }
 
   /// False if an earlier step has this key or unique value, since no check sees a write.
@@ -183,12 +192,14 @@ class Plan {
   static Timed head_of(const Index& index, std::size_t number, const NewRow& row) {
     Timed head{':' + std::to_string(number) + '\0'};
     head.text.reserve(usual_entry_bytes);
-    const Row values = folded(index, project(row.values, index.columns));
-    for (std::size_t at = 0; at < values.size(); ++at) {
-      if (index.columns[at] == row.timed) head.time_at = head.text.size() + 1;
-      append_part(head.text, values[at]);
+    for (const std::size_t& column : index.columns) {
+      if (column == row.timed) head.time_at = head.text.size() + 1;
+      if (index.ignore_case && &column == index.columns.data()) {
+        append_part(head.text, folded(index, {row.values[column]})[0]);
+      } else {
+        append_part(head.text, row.values[column]);
+      }
     }
-
     return head;
   }
 

@@ -24,14 +24,14 @@ namespace validates::store::detail::redis {
 /// Each operation is a script of its own, since Redis sets up a script's functions on every run.
 template <const char* const& Operation>
 const char* script_for() {
-  static const std::string source = std::string{lua_views} + Operation + lua_run;
+  static const std::string source = std::string{lua_basics} + lua_views + Operation + lua_run;
   return source.c_str();
 }
 
 /// A reading of the clock is a list that holds its offset.
 inline void pack_operand(MessagePack& out, const Operand& operand) {
   if (const Now* const now = std::get_if<Now>(&operand)) {
-    out.array(1).text(encoded(offset_of(*now).count()));
+    pack_value(out.array(1), offset_of(*now).count());
   } else {
     pack_value(out, std::get<Value>(operand));
   }

@@ -5,11 +5,12 @@
 #include <validates/store/redis/url.hpp>
 #include <validates/store/value.hpp>
 
-#include <fmt/compile.h>
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
+#include <charconv>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -27,29 +28,45 @@ inline constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63U;
 
 inline constexpr std::size_t number_digits = 16;
 
-/// Numbers become hex digits; text and bytes stay as they are. Not for null.
-inline std::string encoded(const Value& value) {
-  if (const auto* integer = std::get_if<std::int64_t>(&value)) {
-    return fmt::format(FMT_COMPILE("{:016x}"), static_cast<std::uint64_t>(*integer) ^ sign_bit);
+/// A value that is not null as its string. Numbers become hex digits, and text and bytes are only
+/// viewed.
+class Encoded {
+ public:
+  explicit Encoded(const Value& value) {
+    if (const auto* integer = std::get_if<std::int64_t>(&value)) {
+      spell(static_cast<std::uint64_t>(*integer) ^ sign_bit);
+    } else if (const auto* real = std::get_if<double>(&value)) {
+      const auto bits = std::bit_cast<std::uint64_t>(*real);
+      spell(*real < 0 ? ~bits : bits | sign_bit);
+    } else if (const auto* bytes = std::get_if<Bytes>(&value)) {
+      text_ = {reinterpret_cast<const char*>(bytes->data()), bytes->size()};
+    } else {
+      text_ = std::get<std::string>(value);
+    }
   }
-  if (const auto* real = std::get_if<double>(&value)) {
-    const auto bits = std::bit_cast<std::uint64_t>(*real);
-    return fmt::format("{:016x}", *real < 0 ? ~bits : bits | sign_bit);
+  Encoded(const Encoded&) = delete;
+  Encoded& operator=(const Encoded&) = delete;
+
+  [[nodiscard]] std::string_view text() const { return text_; }
+
+ private:
+  void spell(std::uint64_t bits) {
+    digits_.fill('0');
+    char* const start = digits_.data() + number_digits;
+    const char* const end = std::to_chars(start, start + number_digits, bits, 16).ptr;
+    text_ = {end - number_digits, number_digits};
   }
-  if (const auto* bytes = std::get_if<Bytes>(&value)) {
-    return {reinterpret_cast<const char*>(bytes->data()), bytes->size()};
-  }
-  return std::get<std::string>(value);
-}
+
+  std::array<char, 2 * number_digits> digits_{};  // the first half pads
+  std::string_view text_;
+};
 
 /// Lua's `false` stands for null.
 inline void pack_value(MessagePack& out, const Value& value) {
   if (is_null(value)) {
     out.flag(false);
-  } else if (const auto* text = std::get_if<std::string>(&value)) {
-    out.text(*text);
   } else {
-    out.text(encoded(value));
+    out.text(Encoded{value}.text());
   }
 }
 
@@ -62,8 +79,8 @@ inline void pack_set(MessagePack& out, const Row& values) {
 }
 
 inline void append_part(std::string& parts, const Value& value) {
-  const std::string text = encoded(value);
-  std::string_view rest = text;
+  const Encoded encoded{value};
+  std::string_view rest = encoded.text();
   parts += ':';
   for (auto nul = rest.find('\0'); nul != std::string_view::npos; nul = rest.find('\0')) {
     parts.append(rest.substr(0, nul + 1)) += '\xFF';
