@@ -107,10 +107,10 @@ void table_size(benchmark::State& state, const std::string& kind) {
   for (const std::string kind : {"sqlite", "postgres", "redis"}) {
     benchmark::RegisterBenchmark(("write/" + kind + " insert: ours : hand").c_str(), against_hand,
                                  kind, false)
-        ->Iterations(501);
+        ->Iterations(201);
     benchmark::RegisterBenchmark(("write/" + kind + " update: ours : hand").c_str(), against_hand,
                                  kind, true)
-        ->Iterations(501);
+        ->Iterations(201);
   }
   benchmark::RegisterBenchmark("write/sqlite row: singly : in bulk", bulk)->Iterations(15);
   for (const std::string kind : {"sqlite", "postgres", "redis", "memory"}) {
