@@ -187,6 +187,11 @@ class CrossRowStore {
     return false;
   }
 
+  /// Names the tenant that this store acts for, among those that share one of the library's tables.
+  /// On PostgreSQL the name lists the schemas that precede the table's in the search path. It is
+  /// empty for the tenant that owns the table, and on a store without tenants.
+  [[nodiscard]] virtual std::string tenant_of(const Table& /*library_table*/) { return {}; }
+
   /// Returns the precision of a timestamp column.
   [[nodiscard]] virtual std::chrono::microseconds time_unit(const Table& /*table*/,
                                                             std::size_t /*column*/) {

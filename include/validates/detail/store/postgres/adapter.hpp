@@ -142,6 +142,16 @@ class Adapter final : public CrossRowStore {
     return true;
   }
 
+  [[nodiscard]] std::string tenant_of(const Table& library_table) override {
+    std::string tenant;
+    with_connection([&](Connection& session, Deadline) {
+      tenant = bindings_->for_reading(session, library_table)->stored().earlier_schemas;
+      // The owner of a borrowed connection may have changed its search path since the last call.
+      if (borrowed_) session.check_versions_alone();
+    });
+    return tenant;
+  }
+
   [[nodiscard]] std::chrono::microseconds time_unit(const Table& table,
                                                     std::size_t column) override {
     std::int64_t unit = 1;

@@ -260,6 +260,13 @@ class Connection final : public Session, public Channel {
     if (!statements.empty()) run(statements);
   }
 
+  /// Does what `check_versions` does, and leaves a transaction of the caller's usable.
+  void check_versions_alone() {
+    std::vector<Statement> statements;
+    add_version_check(statements);
+    run_and_undo(std::move(statements));
+  }
+
   /// Starts a transaction with these statements. `commit` or `roll_back` ends it.
   void begin(std::vector<Statement> statements) {
     nested_ = in_callers_transaction();
