@@ -11,6 +11,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace bench {
 
@@ -49,5 +50,18 @@ struct Backend {
 
   [[nodiscard]] std::string file() const { return directory.path() / "bench.db"; }
 };
+
+/// Ends a pipeline, and returns whether it has inserted a row without an error.
+inline bool inserted_one_row(PGconn* connection) {
+  PQpipelineSync(connection);
+  bool has_inserted = false;
+  for (bool has_failed = false;;) {
+    const std::unique_ptr<PGresult, void (*)(PGresult*)> result{PQgetResult(connection), PQclear};
+    if (!result) continue;
+    if (PQresultStatus(result.get()) == PGRES_PIPELINE_SYNC) return has_inserted && !has_failed;
+    has_failed = has_failed || PQresultStatus(result.get()) == PGRES_FATAL_ERROR;
+    has_inserted = has_inserted || std::string_view{PQcmdStatus(result.get())} == "INSERT 0 1";
+  }
+}
 
 }  // namespace bench

@@ -17,7 +17,7 @@
 #include <vector>
 
 // The baselines for a keyed insert of a child: each makes sure of the parent, counts its children
-// up to the limit, and writes the row and a receipt. In SQL they use tables of the library's
+// up to the limit, and writes the row, a receipt and its link. In SQL they use tables of the library's
 // making.
 namespace children_by_hand {
 
@@ -46,7 +46,8 @@ inline Insert on_sqlite(const std::string& file) {
       WHERE id = ?2 AND (SELECT count(*) FROM hand WHERE parent = ?2) < {})",
                                             limit);
   const std::string add_receipt = R"(
-      INSERT INTO validates_receipts VALUES ('hand', '', ?1, strftime('%Y-%m-%d %H:%M:%f'), 1, ?3, ?4))";
+      INSERT INTO validates_receipts VALUES ('hand', '', ?1, strftime('%Y-%m-%d %H:%M:%f'), 1, ?3, ?4),
+        ('link hand ' || ?1, 'receipt', ?3, strftime('%Y-%m-%d %H:%M:%f'), 2, '', ?1))";
   for (const std::string& sql :
        std::vector<std::string>{"BEGIN IMMEDIATE", "COMMIT", "ROLLBACK", add_child, add_receipt}) {
     sqlite3_stmt* prepared = nullptr;
@@ -78,7 +79,9 @@ inline Insert on_postgres(const std::string& conninfo, int most = limit) {
       PREPARE lock(int8) AS SELECT FROM parents WHERE id = $1 FOR NO KEY UPDATE;
       PREPARE add(int8, int8, bytea, bytea) AS WITH written AS (
         INSERT INTO hand SELECT $1, id FROM parents
-        WHERE id = $2 AND (SELECT count(*) FROM hand WHERE parent = $2) < {} RETURNING 1)
+        WHERE id = $2 AND (SELECT count(*) FROM hand WHERE parent = $2) < {} RETURNING 1),
+      link AS (INSERT INTO validates_receipts
+        SELECT 'link hand ' || $1, 'receipt', $3::text, now(), 2, '', $4 FROM written)
       INSERT INTO validates_receipts SELECT 'hand', '', $1::text, now(), 1, $3, $4 FROM written)",
                                                most)
                                        .c_str()));
@@ -89,14 +92,7 @@ inline Insert on_postgres(const std::string& conninfo, int most = limit) {
                             arguments[3].c_str()};
     PQsendQueryPrepared(connection.get(), "lock", 1, &values[1], nullptr, nullptr, 0);
     PQsendQueryPrepared(connection.get(), "add", 4, values.data(), nullptr, nullptr, 0);
-    PQpipelineSync(connection.get());
-    for (bool written = false;;) {
-      const std::unique_ptr<PGresult, void (*)(PGresult*)> result{PQgetResult(connection.get()),
-                                                                  PQclear};
-      if (!result) continue;
-      if (PQresultStatus(result.get()) == PGRES_PIPELINE_SYNC) return written;
-      written = std::string_view{PQcmdStatus(result.get())} == "INSERT 0 1";
-    }
+    return bench::inserted_one_row(connection.get());
   };
 }
 
@@ -118,6 +114,7 @@ inline Insert on_redis(int port, int parents) {
       redis.call('SADD', KEYS[3], ARGV[1])
       redis.call('HSET', KEYS[4], ARGV[1], ARGV[3] .. ARGV[4])
       redis.call('ZADD', KEYS[5], redis.call('TIME')[1], ARGV[1])
+      redis.call('SADD', KEYS[6], ARGV[1])
       return 'written')",
                                                limit)
                                        .c_str()});
@@ -125,8 +122,9 @@ inline Insert on_redis(int port, int parents) {
     const auto arguments = arguments_for(id, parent);
     const std::string row = "child:" + arguments[0];
     const std::string siblings = "children:" + arguments[1];
-    return call({"EVALSHA", digest.c_str(), "5", row.c_str(), "parents", siblings.c_str(),
-                 "receipts", "receipts-by-age", arguments[0].c_str(), arguments[1].c_str(),
+    const std::string links = "links:" + row;
+    return call({"EVALSHA", digest.c_str(), "6", row.c_str(), "parents", siblings.c_str(),
+                 "receipts", "receipts-by-age", links.c_str(), arguments[0].c_str(), arguments[1].c_str(),
                  arguments[2].c_str(), arguments[3].c_str()}) == "written";
   };
 }

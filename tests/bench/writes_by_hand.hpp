@@ -16,7 +16,8 @@
 #include <vector>
 
 // The baselines: a keyed insert and a keyed, versioned update that checks the transition, each with
-// a receipt that holds a fingerprint and the result and can be pruned by age. In SQL they use
+// a receipt that holds a fingerprint and the result and can be pruned by age. A link leads
+// from the record to its receipt, and an insert checks the table's highest erased version. In SQL they use
 // tables of the library's own making, and so pay for the same indexes.
 namespace by_hand {
 
@@ -69,7 +70,10 @@ class Sqlite final : public Writer {
                             "strftime('%Y-%m-%d %H:%M:%f'), 1, ?8, ?9)",
                             "INSERT INTO hand VALUES (?1, ?2, ?3, ?4, ?5, 1)",
                             "UPDATE hand SET state = ?4, total = ?5, version = version + 1 WHERE "
-                            "id = ?1 AND version = ?6 AND state IN (0, ?4)"}) {
+                            "id = ?1 AND version = ?6 AND state IN (0, ?4)",
+                            "INSERT INTO validates_receipts VALUES ('link hand ' || ?1, 'receipt', ?8, "
+                            "strftime('%Y-%m-%d %H:%M:%f'), 2, '', ?7)",
+                            "SELECT 1 FROM validates_fences WHERE name = 'erased from hand'"}) {
       sqlite3_stmt* prepared = nullptr;
       bench::require(sqlite3_prepare_v2(opened, sql, -1, &prepared, nullptr) == SQLITE_OK, sql);
       statements_.emplace_back(prepared, sqlite3_finalize);
@@ -89,7 +93,7 @@ class Sqlite final : public Writer {
       return done;
     };
     const bool written =
-        run(0) && run(3) && run(is_new ? 4 : 5) && sqlite3_changes(database_.get()) == 1;
+        run(0) && run(3) && run(is_new ? 4 : 5) && sqlite3_changes(database_.get()) == 1 && run(6) && (!is_new || run(7));
     return run(written ? 1 : 2) && written;
   }
 
@@ -97,7 +101,8 @@ class Sqlite final : public Writer {
   std::vector<std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> statements_;
 };
 
-/// One prepared statement, and so one round trip, for either write.
+/// Either write is one round trip. The check of erased versions needs a statement of its own, since
+/// a statement's snapshot is older than the erase that it waits for.
 class Postgres final : public Writer {
  public:
   explicit Postgres(const std::string& conninfo)
@@ -109,22 +114,25 @@ class Postgres final : public Writer {
            "version = $6 AND state IN (0, $4)"}}) {
       const std::string sql = fmt::format(
           "PREPARE {}(text, int8, text, int8, int8, int8, text, bytea, bytea) AS WITH written AS "
-          "({} RETURNING 1) "
+          "({} RETURNING 1), link AS (INSERT INTO validates_receipts "
+          "SELECT 'link hand ' || $1, 'receipt', $8::text, now(), 2, '', $7::bytea FROM written) "
           "INSERT INTO validates_receipts SELECT 'hand', '', $7, now(), 1, $8, $9 FROM written",
           name, change);
       PQclear(PQexec(connection_.get(), sql.c_str()));
     }
+    PQclear(PQexec(connection_.get(),
+                   "PREPARE erased AS SELECT 1 / (1 - count(*)) FROM validates_fences "
+                   "WHERE name = 'erased from hand'"));
+    PQenterPipelineMode(connection_.get());
   }
 
  private:
   bool commit(bool is_new, const Arguments& arguments) override {
     std::array<const char*, 9> values{};
     std::ranges::transform(arguments, values.begin(), &std::string::c_str);
-    const std::unique_ptr<PGresult, void (*)(PGresult*)> result{
-        PQexecPrepared(connection_.get(), is_new ? "add" : "change", 9, values.data(), nullptr,
-                       nullptr, 0),
-        PQclear};
-    return std::string_view{PQcmdTuples(result.get())} == "1";
+    PQsendQueryPrepared(connection_.get(), is_new ? "add" : "change", 9, values.data(), nullptr, nullptr, 0);
+    if (is_new) PQsendQueryPrepared(connection_.get(), "erased", 0, nullptr, nullptr, nullptr, 0);
+    return bench::inserted_one_row(connection_.get());
   }
 
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_;
@@ -137,6 +145,7 @@ class Redis final : public Writer {
     digest_ = call({"SCRIPT", "LOAD", R"(
       if redis.call('HEXISTS', KEYS[3], ARGV[7]) == 1 then return 'refused' end
       if ARGV[6] == '0' then
+        if redis.call('EXISTS', KEYS[6]) == 1 then return 'refused' end
         local number = ARGV[2] .. '|' .. ARGV[3]
         if redis.call('EXISTS', KEYS[1]) == 1 or redis.call('HEXISTS', KEYS[2], number) == 1 then return 'refused' end
         redis.call('HSET', KEYS[2], number, ARGV[1])
@@ -147,6 +156,7 @@ class Redis final : public Writer {
       redis.call('HSET', KEYS[1], 'org', ARGV[2], 'number', ARGV[3], 'state', ARGV[4], 'total', ARGV[5], 'version', ARGV[6] + 1)
       redis.call('HSET', KEYS[3], ARGV[7], ARGV[8] .. ARGV[9])
       redis.call('ZADD', KEYS[4], redis.call('TIME')[1], ARGV[7])
+      redis.call('SADD', KEYS[5], ARGV[7])
       return 'written')"});
   }
 
@@ -160,8 +170,9 @@ class Redis final : public Writer {
 
   bool commit(bool /*is_new*/, const Arguments& arguments) override {
     const std::string row = "order:" + arguments[0];
-    std::vector<const char*> words{"EVALSHA",  digest_.c_str(),  "4", row.c_str(), "numbers",
-                                   "receipts", "receipts-by-age"};
+    const std::string links = "links:" + row;
+    std::vector<const char*> words{"EVALSHA", digest_.c_str(), "6", row.c_str(), "numbers", "receipts",
+                                   "receipts-by-age", links.c_str(), "erased"};
     for (const std::string& argument : arguments) words.push_back(argument.c_str());
     return call(std::move(words)) == "written";
   }

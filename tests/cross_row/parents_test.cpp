@@ -211,11 +211,12 @@ TEST_CASE("two models refer to each other, by a generated and a composite key") 
     batch.insert(polls, {"a", 7, id}, Plan{4});
     batch.update(posts, {id, "a", 7, 1});
   };
-  const auto both = transact(db.store(), write_both, {.key = "k"});
+  const auto both = transact(db.store(), write_both, {.key = "k", .request = "same"});
   REQUIRE(summary(both) == "applied");
   CHECK(both.record(posts, 1).id == id);
   CHECK(both.record(posts, 0).id != id);
-  CHECK(transact(db.store(), write_both, {.key = "k"}).record(posts, 1).id == id);
+  CHECK(transact(db.store(), write_both, {.key = "k", .request = "same"}).record(posts, 1).id ==
+        id);
   CHECK(posts.insert({}).record().id > id);
 
   CHECK(summary(posts.update({id, "a", 8, 2})) == "conflict poll_site:required");

@@ -85,8 +85,8 @@ TEST_CASE_METHOD(Shop, "a large commit waits for no open transaction on other ro
   REQUIRE(accounts.insert_all(accounts_from(0, 600)).back().applied());
   REQUIRE(others.insert({0, 0}).applied());
   sql("BEGIN");
-  REQUIRE(held_others.modify(0, Add{1}, {.key = "k"}).applied());
-  REQUIRE(held_accounts.modify(0, Add{1}, {.key = "k"}).applied());
+  REQUIRE(held_others.modify(0, Add{1}, {.key = "k", .request = "same"}).applied());
+  REQUIRE(held_accounts.modify(0, Add{1}, {.key = "k", .request = "same"}).applied());
   CHECK(accounts.insert_all(accounts_from(1000, 300), {.key = key_of}).back().applied());
   const auto credit_many = [&](Batch& batch) {
     for (int id = 1; id <= 300; ++id) batch.modify(accounts, id, Add{1});
@@ -106,9 +106,10 @@ TEST_CASE_METHOD(Shop, "a large commit blocks no table that it does not write") 
       batch.insert(held_accounts, {id + 300, 0});
     }
   };
-  REQUIRE(transact(borrowing, read_others_and_write_accounts, {.key = "k"}).applied());
+  REQUIRE(transact(borrowing, read_others_and_write_accounts, {.key = "k", .request = "same"})
+              .applied());
   CHECK(others.insert({1, 0}, {.key = "k"}).applied());
-  CHECK(others.modify(1, Add{1}, {.key = "m"}).applied());
+  CHECK(others.modify(1, Add{1}, {.key = "m", .request = "same"}).applied());
 }
 
 TEST_CASE_METHOD(Shop,

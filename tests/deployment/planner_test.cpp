@@ -78,7 +78,8 @@ TEST_CASE_METHOD(Vacuumed, "keyed writes read a number of rows that is linear in
   const auto accounts = support::created<Account>(*store, "accounts");
   const auto write = [&](int id) {
     REQUIRE(accounts.insert({id, 0}).applied());
-    REQUIRE(accounts.modify(id, support::Add{1}, {.key = std::to_string(id)}).applied());
+    REQUIRE(accounts.modify(id, support::Add{1}, {.key = std::to_string(id), .request = "same"})
+                .applied());
   };
   plan_while_empty("accounts, validates_receipts", write);
   for (int id = 100; id < 100 + backlog; ++id) write(id);

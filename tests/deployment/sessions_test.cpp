@@ -48,7 +48,7 @@ TEST_CASE_METHOD(Snapshot, "a caller's snapshot cannot guard an absent row") {
   };
   CHECK_THROWS_WITH(transact(*store, unless_two), Contains(level));
   CHECK(summary(accounts.insert({3, 0}, {.key = "k"})) == "applied");
-  CHECK(summary(accounts.modify(9, Add{1}, {.key = "m"})) == "applied");
+  CHECK(summary(accounts.modify(9, Add{1}, {.key = "m", .request = "same"})) == "applied");
   CHECK(summary(accounts.insert({9, 0}, {.key = "taken"})) == "conflict id:taken");
   sql("COMMIT");
   CHECK(sql("SELECT id FROM accounts ORDER BY id") == "2|3|9|");
@@ -56,11 +56,13 @@ TEST_CASE_METHOD(Snapshot, "a caller's snapshot cannot guard an absent row") {
 
 TEST_CASE_METHOD(Snapshot, "a receipt that a caller's snapshot hides gives no refusal") {
   REQUIRE(others.insert({1, 0}, {.key = "insert"}).applied());
-  REQUIRE(others.modify(1, Add{1}, {.key = "new row"}).applied());
-  REQUIRE(others.modify(9, Add{1}, {.key = "old row"}).applied());
+  REQUIRE(others.modify(1, Add{1}, {.key = "new row", .request = "same"}).applied());
+  REQUIRE(others.modify(9, Add{1}, {.key = "old row", .request = "same"}).applied());
   CHECK_THROWS_WITH(accounts.insert({1, 0}, {.key = "insert"}), Contains(level));
-  CHECK_THROWS_WITH(accounts.modify(1, Add{1}, {.key = "new row"}), Contains(level));
-  CHECK_THROWS_WITH(accounts.modify(9, Add{1}, {.key = "old row"}), Contains(level));
+  CHECK_THROWS_WITH(accounts.modify(1, Add{1}, {.key = "new row", .request = "same"}),
+                    Contains(level));
+  CHECK_THROWS_WITH(accounts.modify(9, Add{1}, {.key = "old row", .request = "same"}),
+                    Contains(level));
   CHECK_THROWS_WITH(accounts.modify(9, Add{1}), Contains(level));
   sql("ROLLBACK");
   CHECK(summary(accounts.insert({1, 0}, {.key = "insert"})) == "replayed");

@@ -31,10 +31,10 @@ struct Tenant {
 /// One keyed write of each kind, as the statuses that they got.
 std::string write_all(validates::Store& store, const Accounts& accounts) {
   std::string statuses = summary(accounts.insert({1, 0}, {.key = "insert"}));
-  statuses += " " + summary(accounts.modify(1, Add{1}, {.key = "modify"}));
+  statuses += " " + summary(accounts.modify(1, Add{1}, {.key = "modify", .request = "same"}));
   statuses += " " + summary(transact(
                         store, [&](validates::Batch& batch) { batch.modify(accounts, 1, Add{1}); },
-                        {.key = "batch"}));
+                        {.key = "batch", .request = "same"}));
   return statuses + " " +
          summary(accounts.insert_all(deployment::accounts_from(2, 3), {.key = deployment::key_of})
                      .back());
@@ -89,12 +89,16 @@ TEST_CASE("a tenant's receipt from an older release replays until it is pruned")
   created<Account>(shared.store(), "accounts");
   Tenant a{shared};
   REQUIRE(write_all(a.store, a.accounts) == all_applied);
-  RawPostgres{shared.conninfo()}(
-      "UPDATE validates_receipts SET owner = CASE WHEN key = 'batch' THEN 'batch' ELSE 'table "
-      "accounts' END");
+  // A result of the first format names the compared members, and then has one record, here empty.
+  RawPostgres{shared.conninfo()}(R"(
+      DELETE FROM validates_receipts WHERE owner LIKE 'link %';
+      UPDATE validates_receipts SET format = 1,
+        owner = CASE WHEN key = 'batch' THEN 'batch' ELSE 'table accounts' END,
+        result = CASE WHEN key IN ('batch', 'modify') THEN '\x69006900'::bytea
+                      ELSE '\x690474026964740762616c616e63656900' END)");
   CHECK(write_all(a.store, a.accounts) == all_replayed);
   CHECK(a.accounts.prune(0s) == 5);
-  CHECK(summary(a.accounts.modify(1, Add{1}, {.key = "modify"})) == "applied");
+  CHECK(summary(a.accounts.modify(1, Add{1}, {.key = "modify", .request = "same"})) == "applied");
 }
 
 TEST_CASE("a borrowed connection may switch tenants between writes") {
@@ -152,7 +156,7 @@ void check_moving(validates::Store& store, const Accounts& live, const Accounts&
     batch.insert(archive, batch.find(live, 1).value());
     batch.erase(live, 1);
   };
-  CHECK(summary(transact(store, move, {.key = "k"})) == "applied");
+  CHECK(summary(transact(store, move, {.key = "k", .request = "same"})) == "applied");
   CHECK_FALSE(live.find(1));
   CHECK(archive.find(1) == Account{1, 5});
 }

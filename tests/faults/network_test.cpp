@@ -119,7 +119,7 @@ class Bank {
 
  private:
   [[nodiscard]] WriteOptions keyed(const std::string& key) const {
-    return {.key = key, .scope = table_};
+    return {.key = key, .scope = table_, .request = key};
   }
 
   std::unique_ptr<Store> store_;

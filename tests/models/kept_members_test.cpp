@@ -118,9 +118,8 @@ TEST_CASE_METHOD(WithOldRow, "times keep themselves, and are no part of a reques
   REQUIRE(users.update(user).applied());
   user = users.find(1).value();
   CHECK((user.created_at == long_ago && user.updated_at >= start));
-  user.updated_at = long_ago + 1s;
-  user.name = "newer";
-  CHECK(users.update(user).record().updated_at == long_ago + 1s);
+  const auto later = user.updated_at + 1h;
+  CHECK(change(users, 1, [&](User& it) { it.updated_at = later; }).record().updated_at == later);
 }
 
 TEST_CASE_METHOD(WithOldRow, "times count against an older receipt that lists them") {

@@ -47,6 +47,7 @@ bool Workload::write_batch(std::size_t key, Refusals expected,
                            const std::function<void(Batch&)>& stage,
                            const std::optional<validates::Fence>& fence) {
   return write(key, expected, [&](WriteOptions options) {
+    options.request = options.key;
     options.fence = fence;
     return validates::transact(*connection_.store, stage, options);
   });

@@ -1,6 +1,7 @@
 #include <validates/store/memory.hpp>
 
 #include "support/models.hpp"
+#include "support/rival.hpp"
 #include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
@@ -56,13 +57,14 @@ TEST_CASE("a batch is all or nothing") {
       batch.erase(accounts, 1);
       CHECK_FALSE(batch.find(accounts, 1));
       batch.insert(accounts, {1, 3});
-      CHECK_FALSE(orders.find("o1"));
+      support::as_rival([&] { CHECK_FALSE(orders.find("o1")); });
     };
     for (const char* status : {"applied", "replayed"}) {
       const auto outcome = run(writes, {.key = "k", .request = "r"});
       CHECK(told(outcome) == status);
       CHECK(outcome.record(orders, 1) == Order{"o1", 1, "o1", State::open, 15, 2});
-      CHECK(outcome.record(accounts, 5) == Account{1, 7});
+      CHECK(outcome.record(accounts, 6) == Account{1, 3});
+      CHECK(outcome.has_record(accounts, 5) == outcome.applied());
     }
     CHECK(told(run(writes, {.key = "k", .request = "other"})) == "conflict :key_reused");
     CHECK(orders.find("o1") == Order{"o1", 1, "o1", State::paid, 15, 4});

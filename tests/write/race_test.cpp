@@ -76,7 +76,8 @@ TEST_CASE("threads that share a repository", "[threads]") {
 
   SECTION("apply each key once") {
     CHECK(race_threads(4, 50, [&](int, int round) {
-            return summary(accounts.modify(0, add_one, {.key = std::to_string(round)}));
+            return summary(
+                accounts.modify(0, add_one, {.key = std::to_string(round), .request = "same"}));
           }) == Tally{{"applied", 50}, {"replayed", 150}});
     CHECK(balance(0) == 1050);
   }
@@ -180,7 +181,8 @@ TEST_CASE("no keyed write is lost at PostgreSQL's stricter isolation levels", "[
   const auto accounts = created<Account>(store, "accounts", patient);
   REQUIRE(accounts.insert({1, 0}).applied());
   CHECK(race_threads(4, 25, [&](int thread, int round) {
-          return summary(accounts.modify(1, Add{1}, {.key = fmt::format("{} {}", thread, round)}));
+          return summary(accounts.modify(
+              1, Add{1}, {.key = fmt::format("{} {}", thread, round), .request = "same"}));
         }) == Tally{{"applied", 100}});
   CHECK(accounts.find(1).value().balance == 100);
 }
@@ -229,7 +231,7 @@ TEST_CASE("eight processes race through the same 300 writes", "[processes][long]
   CHECK(stored("orders") == Tally{{"total 11 version 2", 300}});
 
   CHECK(race("orders", [](const Repository<Order>& orders, const std::string& id, int) {
-          return orders.modify(id, Add{1}, {.key = "add " + id});
+          return orders.modify(id, Add{1}, {.key = "add " + id, .request = "same"});
         }) == Tally{{"applied", 300}, {"replayed", 2100}});
   CHECK(stored("orders") == Tally{{"total 12 version 3", 300}});
 }
@@ -245,7 +247,8 @@ TEST_CASE("writers that are killed and retried lose and repeat nothing", "[proce
       batch.modify(accounts, 0, Add{-1});
       batch.modify(accounts, 1, Add{1});
     };
-    return summary(validates::transact(store, writes, {.key = std::to_string(number)}));
+    return summary(
+        validates::transact(store, writes, {.key = std::to_string(number), .request = "same"}));
   };
   {
     const auto store = db.open();

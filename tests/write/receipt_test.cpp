@@ -70,11 +70,10 @@ TEST_CASE("a repeated key returns the first result, whatever has happened since"
     };
     expect(orders.insert(order("o1"), {.key = "a"}), State::open, 10, 1);
     expect(orders.update({"o1", 1, "o1", State::open, 20, 1}, {.key = "b"}), State::open, 20, 2);
-    expect(orders.modify("o1", Add{1}, {.key = "c"}), State::open, 21, 3);
+    expect(orders.modify("o1", Add{1}, {.key = "c", .request = "same"}), State::open, 21, 3);
     expect(orders.transition("o1", State::paid, {.key = "d"}), State::paid, 21, 4);
-    expect(orders.erase("o1", {.key = "e"}), State::paid, 21, 4);
-    CHECK_FALSE(orders.find("o1"));
   }
+  CHECK(orders.erase("o1", {.key = "e"}).record() == Order{"o1", 1, "o1", State::paid, 21, 4});
 
   REQUIRE(orders.insert(order("o1")).applied());
   CHECK(summary(orders.insert(order("o1"), {.key = "a"})) == "replayed");
@@ -85,9 +84,9 @@ TEST_CASE("a repeated key returns the first result, whatever has happened since"
   CHECK(summary(orders.insert(order("o2"), {.key = "a"})) == reused);
   CHECK(summary(orders.insert({.id = "o1", .number = "o1", .total = 0}, {.key = "a"})) == reused);
   CHECK(summary(orders.erase("o1", {.key = "c"})) == reused);
-  CHECK(summary(orders.modify("o2", Add{1}, {.key = "c"})) == reused);
+  CHECK(summary(orders.modify("o2", Add{1}, {.key = "c", .request = "same"})) == reused);
   CHECK(summary(orders.transition("o1", State::failed, {.key = "d"})) == reused);
-  CHECK(orders.find("o1").value().version == 1);
+  CHECK(orders.find("o1").value().version == 5);
   CHECK_FALSE(orders.find("o2"));
 }
 
@@ -139,20 +138,26 @@ TEST_CASE("receipts") {
     CHECK(summary(later.insert({2, "new", 6}, {.key = "old"})) == "conflict :key_reused");
   }
 
-  SECTION("keep the stored form of format 1") {
+  SECTION("keep the stored form of format 2") {
     const store::Row row =
         db.store().read(receipts_table(), {"table accounts", std::string{}, "k"}).value();
-    CHECK(row[ReceiptColumn::format] == store::Value{std::int64_t{1}});
+    CHECK(row[ReceiptColumn::format] == store::Value{std::int64_t{2}});
     CHECK(hex(row[ReceiptColumn::fingerprint]) == "bdfad5fe6a742a26bf89350eb1a0c729");
-    CHECK(hex(row[ReceiptColumn::result]) ==
-          "6904"                // two members were fingerprinted:
-          "74026964"            // "id"
-          "740762616c616e6365"  // "balance"
-          "6904"                // a record of two members:
-          "74026964"            // "id"
-          "6902"                // 1
-          "740762616c616e6365"  // "balance"
-          "698404");            // 258
+    CHECK_THAT(hex(row[ReceiptColumn::result]),
+               Catch::Matches("6904"                // Two members were fingerprinted:
+                              "74026964"            // "id"
+                              "740762616c616e6365"  // "balance"
+                              "7420.{64}"           // The id of the links follows.
+                              "740e7461626c65206163636f756e7473"  // "table accounts"
+                              "6902"                // The key has one member:
+                              "74026964"            // "id"
+                              "6902"                // 1
+                              "6902"                // The values are in the receipt,
+                              "6902"                // and there is one:
+                              "740762616c616e6365"  // "balance"
+                              "698404"));           // 258
+    const std::vector<store::Row> links = db.store().scan(receipts_table(), {.index = 0});
+    CHECK(std::get<std::string>(links.at(0)[ReceiptColumn::owner]) == "link 14 table accounts HASH.");
 
     validates::detail::Packer other_types;
     const store::Row values{
@@ -173,8 +178,8 @@ TEST_CASE("receipts") {
     REQUIRE(accounts.erase(1).applied());
     overwrite(db.store(), "k", ReceiptColumn::result, validates::Bytes{std::byte{'i'}});
     CHECK_THROWS_WITH(repeat(), Catch::Contains("damaged"));
-    overwrite(db.store(), "k", ReceiptColumn::format, store::Value{std::int64_t{2}});
-    CHECK_THROWS_WITH(repeat(), Catch::Contains("format 2"));
+    overwrite(db.store(), "k", ReceiptColumn::format, store::Value{std::int64_t{3}});
+    CHECK_THROWS_WITH(repeat(), Catch::Contains("format 3"));
     CHECK_FALSE(accounts.find(1));
   }
 
@@ -190,7 +195,8 @@ TEST_CASE("receipts") {
 
     constexpr std::size_t more_than_a_page = 210;
     for (std::size_t key = 0; key < more_than_a_page; ++key)
-      REQUIRE(accounts.modify(1, Add{1}, {.key = std::to_string(key)}).applied());
+      REQUIRE(
+          accounts.modify(1, Add{1}, {.key = std::to_string(key), .request = "same"}).applied());
     overwrite(db.store(), "k", ReceiptColumn::created_at, store::Now{-2h});
     CHECK(accounts.prune(1h) == 1);
     CHECK(repeat() == "conflict id:taken");

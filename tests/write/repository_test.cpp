@@ -1,6 +1,7 @@
 #include <validates/detail/write/receipt.hpp>
 
 #include "support/models.hpp"
+#include "support/rival.hpp"
 #include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
@@ -273,7 +274,8 @@ TEST_CASE("a fence shuts out earlier acquisitions and other issuers") {
   REQUIRE(accounts.insert({1, 0}).applied());
   const auto add = [&](const validates::Fence& fence, std::int64_t amount = 1,
                        const std::string& key = "") {
-    return summary(accounts.modify(1, Add{amount}, {.key = key, .fence = fence}));
+    return summary(
+        accounts.modify(1, Add{amount}, {.key = key, .request = "same", .fence = fence}));
   };
   const std::string stale = "conflict :stale_fence";
 
@@ -307,7 +309,7 @@ TEST_CASE("a write that loses races reruns its function, as often as its policy 
   const auto lose = [&](int races, const validates::WriteOptions& options) {
     runs = 0;
     const auto change = [&](Order& changed) {
-      if (++runs <= races) CHECK(orders.modify("o1", Add{1}).applied());
+      if (++runs <= races) support::as_rival([&] { CHECK(orders.modify("o1", Add{1}).applied()); });
       changed.total += 100;
     };
     return summary(orders.modify("o1", change, options));
@@ -315,9 +317,9 @@ TEST_CASE("a write that loses races reruns its function, as often as its policy 
 
   CHECK(lose(1, {.version = 1}) == "conflict version:stale_version");
   CHECK(runs == 1);
-  CHECK(lose(3, {.key = "k"}) == "conflict :contended");
+  CHECK(lose(3, {.key = "k", .request = ""}) == "conflict :contended");
   CHECK(runs == 3);
-  CHECK(lose(2, {.key = "k"}) == "applied");
+  CHECK(lose(2, {.key = "k", .request = ""}) == "applied");
   CHECK(runs == 3);
   CHECK(lose(0, {.key = "k"}) == "replayed");
   CHECK(runs == 0);

@@ -72,7 +72,8 @@ template <auto Member>
 inline constexpr detail::WriteTime<false, Member> created_at{};
 
 /// Makes an insert, and each update that changes a stored member, set this member to the current
-/// time, unless the caller has set it to another.
+/// time. An insert keeps a time that the caller has set, and so does a `modify` that sets a later
+/// one.
 template <auto Member>
 inline constexpr detail::WriteTime<true, Member> updated_at{};
 

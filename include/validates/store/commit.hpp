@@ -58,6 +58,9 @@ struct Step {
   Row key{};
   std::vector<Condition> conditions{};
   std::vector<Assignment> assignments{};
+  /// False for a check that must see every commit for which the earlier steps have waited, but
+  /// whose row may change once the check has passed.
+  bool needs_lock = true;
 };
 
 /// Holds steps of which either all or none apply. They apply in order, and each step sees the
@@ -73,6 +76,12 @@ struct Commit {
   /// An update may therefore assign the value that a column already holds. The store may return an
   /// empty `Failure` whenever that is cheaper; the caller then reads and retries.
   bool tentative = false;
+
+  /// A database may store other values than it was given, as when a trigger fills a column. Once
+  /// `steps` have applied, and before `finish`, such a store calls this with the position of each
+  /// insert and update and the row as it now is. A store that has nothing to report and nothing to
+  /// generate may call `finish` before it applies any step.
+  std::function<void(std::size_t step, Row stored)> on_altered_row{};
 };
 
 struct Violation {

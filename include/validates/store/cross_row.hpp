@@ -179,6 +179,9 @@ class CrossRowStore {
   /// `skipped` others, and the caller starts over if another insert takes that value first.
   [[nodiscard]] virtual std::int64_t next_key(const Table& table, std::size_t skipped) = 0;
 
+  /// Returns whether the store may generate the key of an erased row again.
+  [[nodiscard]] virtual bool reuses_keys(const Table& /*table*/) { return false; }
+
   /// Lets the store record the forms in the caller's view of a table, in any way that it will
   /// recognise in later calls. It may only add to `checks`. Returns false if it has no use for
   /// them.

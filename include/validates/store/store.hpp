@@ -17,6 +17,10 @@ namespace validates {
 class Store;
 class StoreObserver;
 
+namespace detail {
+class CascadeRegistry;
+}  // namespace detail
+
 namespace store {
 
 class CrossRowStore;
@@ -47,6 +51,7 @@ namespace detail {
 
 class RowQueues;
 struct ProcessRowQueues;
+struct ChildTable;
 
 /// Returns the queues of the store's busy rows. It returns null in a forked child, and if there
 /// are none yet and `create` is false.
@@ -104,11 +109,15 @@ class Store {
   [[nodiscard]] StoreObserver* observer() const { return observer_; }
 
  private:
+  friend detail::CascadeRegistry;
   friend store::detail::RowQueues* store::detail::row_queues_of(Store& store, bool create);
 
   std::atomic<StoreObserver*> observer_ = nullptr;
   /// The store owns these. The first write that loses a race creates them.
   std::atomic<store::detail::ProcessRowQueues*> row_queues_ = nullptr;
+
+  /// The store owns this list, which only grows.
+  std::atomic<const store::detail::ChildTable*> child_tables_ = nullptr;
 };
 
 }  // namespace validates

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,10 @@ struct Column {
   /// primary key that is a single integer, counting from 1. Any other column needs a default in an
   /// existing SQL table.
   bool generated = false;
+
+  /// Returns the value that existing rows should get when the column is added, or nothing if no one
+  /// value is right for them all. Without this function, they get null, zero or an empty value.
+  std::optional<Value> (*backfill)() = nullptr;
 
   bool operator==(const Column&) const = default;
 };

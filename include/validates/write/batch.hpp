@@ -8,6 +8,7 @@
 #include <validates/write/outcome.hpp>
 #include <validates/write/table_options.hpp>
 
+#include <array>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -152,15 +153,38 @@ class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
   [[nodiscard]] std::optional<RefusedWrite> refused_write() const { return refused_write_; }
 
   /// Returns the record of the batch's write at `position`, counted from 0, which was made on
-  /// `repository`. Throws `ValidationError` unless `ok()`.
+  /// `repository`. Throws `ValidationError` unless `has_record`.
   template <class T>
   [[nodiscard]] T record(const Repository<T>& repository, std::size_t position) const {
+    const detail::WrittenRecord written = completed(*repository.mapping_, position);
+    throw_unless_known(written.has_values);
+    return detail::from_record<T>(written.members, *repository.mapping_);
+  }
+
+  /// Returns false for a refusal, and for a replayed write whose record has been erased.
+  template <class T>
+  [[nodiscard]] bool has_record(const Repository<T>& repository, std::size_t position) const {
+    return ok() && completed(*repository.mapping_, position).has_values;
+  }
+
+  /// Returns the primary key of that write's record. Throws `ValidationError` unless `ok()`.
+  template <class T>
+  [[nodiscard]] detail::KeyOf<T> key(const Repository<T>& repository, std::size_t position) const {
     throw_if_refused();
-    return detail::from_record<T>(records_.at(position), *repository.mapping_);
+    return detail::KeyTraitsOf<T>::of(
+        detail::from_record<T>(records_.at(position).members, *repository.mapping_));
   }
 
  private:
-  std::vector<detail::Record> records_;
+  [[nodiscard]] detail::WrittenRecord completed(const detail::TableMapping& mapping,
+                                                std::size_t position) const {
+    throw_if_refused();
+    detail::WrittenRecord written = records_.at(position);
+    mapping.complete(std::array{&written});
+    return written;
+  }
+
+  std::vector<detail::WrittenRecord> records_;
   std::optional<RefusedWrite> refused_write_;
 };
 
@@ -180,8 +204,8 @@ void stage_batch(Attempt& attempt, Function& function) {
 }  // namespace detail
 
 /// Commits all the writes of `function`, or none. The function runs again after a lost race, so it
-/// must have no outside effects. It can refuse by returning a `Report`. The receipt cannot see the
-/// values that the function uses, so put them in `options.request` to have a reused key noticed.
+/// must have no outside effects. It can refuse by returning a `Report`. With a key, it needs
+/// `options.request`, which stands for the values that the function uses.
 template <std::invocable<Batch&> Function>
 BatchOutcome transact(Store& store, Function function, const WriteOptions& options = {}) {
   return detail::run_batch(

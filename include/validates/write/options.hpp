@@ -15,7 +15,7 @@ struct WriteOptions {
   /// The caller's tenant. Keys of different scopes never meet.
   std::string scope{};
   /// If set, this text stands for the caller's values when a repeat is compared with the first
-  /// request.
+  /// request. A write that has a key and takes a function needs it.
   std::optional<std::string> request{};
   /// The version that the record must have, as in If-Match.
   std::optional<std::int64_t> version{};

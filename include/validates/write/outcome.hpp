@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/report.hpp>
+#include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/write/record.hpp>
 #include <validates/store/value.hpp>
 #include <validates/write/options.hpp>
@@ -50,7 +51,7 @@ struct WriteResult {
   Status status = Status::applied;
   Report report{};
   /// The record of each write. A refusal has none.
-  std::vector<Record> records{};
+  std::vector<WrittenRecord> records{};
   std::optional<RefusedWrite> refused_write{};
   /// Set if the write came too early: this row is missing, or can yet reach the state that the
   /// write asked for.
@@ -79,6 +80,12 @@ class OutcomeBase {
     if (!ok()) throw ValidationError{report_};
   }
 
+  template <class = void>
+  void throw_unless_known(bool has_record) const {
+    throw_if_refused();
+    if (!has_record) throw ValidationError{report_of(record_erased)};
+  }
+
  private:
   Status status_;
   Report report_;
@@ -92,24 +99,38 @@ class Repository;
 template <class T>
 class [[nodiscard]] Outcome : public detail::OutcomeBase {
  public:
-  /// Returns the record as it was written or erased, without its transient members. Throws
-  /// `ValidationError` unless `ok()`.
+  /// Returns false for a refusal, and for a replay whose record has been erased.
+  [[nodiscard]] bool has_record() const { return has_values_; }
+
+  /// Returns the record as the write stored or erased it, without its transient members. Throws
+  /// `ValidationError` unless `has_record()`.
   [[nodiscard]] const T& record() const& {
-    throw_if_refused();
+    throw_unless_known(has_values_);
     return *record_;
   }
   [[nodiscard]] T record() && {
-    throw_if_refused();
+    throw_unless_known(has_values_);
     return std::move(*record_);
+  }
+
+  /// Returns the record's primary key. Throws `ValidationError` unless `ok()`.
+  [[nodiscard]] auto key() const {
+    throw_if_refused();
+    return Repository<T>::key_of(*record_);
   }
 
  private:
   friend Repository<T>;
 
-  Outcome(Status status, Report report, std::optional<T> record)
-      : OutcomeBase{status, std::move(report)}, record_{std::move(record)} {}
+  Outcome(Status status, Report report, std::optional<T> record, bool has_values)
+      : OutcomeBase{status, std::move(report)},
+        record_{std::move(record)},
+        has_values_{has_values} {}
 
   std::optional<T> record_;
+
+  /// Unless this is true, only the key of `record_` means anything.
+  bool has_values_;
 };
 
 }  // namespace validates

@@ -4,6 +4,7 @@
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/derive_table.hpp>
 #include <validates/detail/write/listing/list_lookup.hpp>
+#include <validates/detail/write/open_attempt.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>
 #include <validates/detail/write/staging.hpp>
 #include <validates/detail/write/write_path.hpp>
@@ -15,6 +16,7 @@
 #include <validates/write/options.hpp>
 #include <validates/write/outcome.hpp>
 
+#include <array>
 #include <chrono>
 #include <concepts>
 #include <cstddef>
@@ -101,8 +103,9 @@ class Repository {
   [[nodiscard]] std::vector<Outcome<T>> insert_all(std::span<const T> records,
                                                    const BulkOptions<T>& options = {},
                                                    const Inputs& inputs = {}) const {
-    std::vector<Outcome<T>> outcomes;
-    outcomes.reserve(records.size());
+    forbid_inside_write("insert_all");
+    std::vector<detail::WriteResult> results;
+    results.reserve(records.size());
     const auto options_of = [&](std::size_t at) {
       return WriteOptions{.key = options.key ? options.key(records[at]) : "",
                           .scope = options.scope,
@@ -115,15 +118,13 @@ class Repository {
     const auto stage = [&](std::size_t at, detail::Attempt& attempt) {
       detail::Staging<T, Inputs>{attempt, mapping_, "insert", inputs}.insert(records[at]);
     };
-    const auto deliver = [&](detail::WriteResult result) {
-      outcomes.push_back(outcome_of(std::move(result)));
-    };
+    const auto deliver = [&](detail::WriteResult result) { results.push_back(std::move(result)); };
     detail::run_bulk_insert(
         *mapping_->store,
         {mapping_->table.name, mapping_->owner, records.size(), options.group_size, options.fence,
          options.deadline.value_or(store::detail::Deadline::max()), options_of, request_of, stage,
          deliver, options.progress});
-    return outcomes;
+    return outcomes_of(std::move(results));
   }
 
   /// Replaces the stored record, if that still has the version that `snapshot` has.
@@ -179,7 +180,9 @@ class Repository {
                  [&](auto& staging) { staging.erase(key); });
   }
 
+  /// Inside the function or a rule of a write, this does what `Batch::find` does.
   [[nodiscard]] std::optional<T> find(const Key& key) const {
+    if (detail::Attempt* const open = attempt_to_read_in()) return Batch{*open}.find(*this, key);
     const store::Row stored_key = detail::key_row<T>(key, *mapping_);
     if (stored_key.empty()) return std::nullopt;
     return decoded(mapping_->store->read(mapping_->table, stored_key));
@@ -189,6 +192,8 @@ class Repository {
   /// &Order::org>("A-1", 7)`.
   template <auto... Members, class... Values>
   [[nodiscard]] std::optional<T> find_by(const Values&... values) const {
+    if (detail::Attempt* const open = attempt_to_read_in())
+      return Batch{*open}.find_by<Members...>(*this, values...);
     detail::IndexLookup lookup = detail::unique_lookup<T, Members...>(values...);
     if (!lookup.values) return std::nullopt;
     return decoded(mapping_->find_by_index(lookup.index, std::move(*lookup.values)));
@@ -206,6 +211,7 @@ class Repository {
   /// now. It writes nothing, and so promises nothing about a later write.
   template <class Inputs = NoInputs>
   Report dry_run_insert(T record, const Inputs& inputs = {}) const {
+    forbid_dry_run_inside_write();
     detail::prepare_insert(record, *mapping_, nullptr);
     Report report;
     detail::run_model<detail::RulesFor<T>, detail::Contexts<"create">>(record, report, inputs);
@@ -216,9 +222,11 @@ class Repository {
   /// Does for `update` what `dry_run_insert` does for `insert`.
   template <class Inputs = NoInputs>
   Report dry_run_update(const T& record, const Inputs& inputs = {}) const {
+    forbid_dry_run_inside_write();
     const std::optional<T> stored = find(detail::KeyTraitsOf<T>::of(record));
     if (!stored) return detail::report_of(detail::not_found);
     T after = record;
+    detail::keep_stored_members(*stored, after, *mapping_);
     detail::prepare_update(*stored, after, *mapping_, nullptr);
     return add_store_errors<"update">(after, &*stored, inputs,
                                       validate_change(*stored, after, inputs));
@@ -233,27 +241,62 @@ class Repository {
  private:
   friend Batch;
   friend BatchOutcome;
+  friend Outcome<T>;
   friend std::shared_ptr<const detail::TableMapping> detail::mapping_of<T>(const Repository&);
 
   template <class Inputs>
   Outcome<T> write(const detail::Request& request, const WriteOptions& options,
                    const Inputs& inputs, const auto& operate,
                    ReceiptLookup lookup = ReceiptLookup::after_refusal) const {
+    forbid_inside_write(request.operation);
     if (options.version && !mapping_->version)
       throw std::invalid_argument{"the version option needs a model with lock_version"};
-    return outcome_of(detail::run_write(*mapping_->store, mapping_->table.name, request, options,
-                                        lookup, [&](detail::Attempt& attempt) {
-                                          detail::Staging<T, Inputs> staging{
-                                              attempt, mapping_, request.operation, inputs,
-                                              options.version};
-                                          operate(staging);
-                                        }));
+    detail::WriteResult result =
+        detail::run_write(*mapping_->store, mapping_->table.name, request, options, lookup,
+                          [&](detail::Attempt& attempt) {
+                            detail::Staging<T, Inputs> staging{attempt, mapping_, request.operation,
+                                                               inputs, options.version};
+                            operate(staging);
+                          });
+    if (result.status == Status::replayed) mapping_->complete(std::array{&result.records.at(0)});
+    return outcome_of(std::move(result));
+  }
+
+  static Key key_of(const T& record) { return detail::KeyTraitsOf<T>::of(record); }
+
+  void forbid_inside_write(std::string_view call) const {
+    detail::OpenAttempt::forbid(*mapping_->store, call, "write through the batch of a transact");
+  }
+
+  void forbid_dry_run_inside_write() const {
+    detail::OpenAttempt::forbid(*mapping_->store, "a dry run", "make it before the write");
+  }
+
+  /// Returns the attempt whose commit must guard a read, if this thread has one open.
+  [[nodiscard]] detail::Attempt* attempt_to_read_in() const {
+    detail::Attempt* const open = detail::OpenAttempt::on(*mapping_->store);
+    if (open != nullptr) open->note_parent_read();
+    return open;
   }
 
   [[nodiscard]] Outcome<T> outcome_of(detail::WriteResult result) const {
-    std::optional<T> record;
-    if (!result.records.empty()) record = detail::from_record<T>(result.records.front(), *mapping_);
-    return {result.status, std::move(result.report), std::move(record)};
+    if (result.records.empty()) return {result.status, std::move(result.report), {}, false};
+    const auto& [members, has_values] = result.records.front();
+    return {result.status, std::move(result.report), detail::from_record<T>(members, *mapping_),
+            has_values};
+  }
+
+  [[nodiscard]] std::vector<Outcome<T>> outcomes_of(
+      std::vector<detail::WriteResult> results) const {
+    std::vector<detail::WrittenRecord*> replayed;
+    for (detail::WriteResult& result : results) {
+      if (result.status == Status::replayed) replayed.push_back(&result.records.at(0));
+    }
+    mapping_->complete(replayed);
+    std::vector<Outcome<T>> outcomes;
+    outcomes.reserve(results.size());
+    for (detail::WriteResult& result : results) outcomes.push_back(outcome_of(std::move(result)));
+    return outcomes;
   }
 
   [[nodiscard]] detail::Request request_for(std::string_view operation, const Key& key) const {

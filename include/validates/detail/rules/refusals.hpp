@@ -12,6 +12,7 @@ inline constexpr ErrorKind illegal_start{"illegal_transition", "is not a startin
 inline constexpr ErrorKind stale_version{"stale_version", "was changed by someone else"};
 inline constexpr ErrorKind stale_record{"stale_version", "the record was changed by someone else"};
 inline constexpr ErrorKind not_found{"not_found", "the record was not found"};
+inline constexpr ErrorKind record_erased{"not_found", "the record has been erased"};
 inline constexpr ErrorKind key_changed{"read_only", "identifies the record and cannot be changed"};
 inline constexpr ErrorKind immutable_changed{"read_only", "cannot be changed"};
 inline constexpr ErrorKind broken_constraint{"constraint", "was refused by the database: %{name}"};

@@ -6,7 +6,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -46,6 +49,9 @@ inline bool is_receipts_table(const store::Table& table) {
   return &table == &receipts_table() || table == receipts_table();
 }
 
+/// Receipts of this format and later ones always have an owner that tells tenants apart.
+inline constexpr std::int64_t linked_receipt_format = 2;
+
 /// The receipts of `transact` have this owner.
 inline constexpr std::string_view batch_owner = "batch";
 
@@ -59,5 +65,31 @@ inline std::string table_owner(const std::string& schema, const std::string& tab
   if (schema.empty()) return std::string{table_owner_prefix} + table;
   return fmt::format("schema {} {}.{}", schema.size(), schema, table);
 }
+
+/// The owner of a link, which is a row among the receipts that leads from a record to a receipt.
+struct LinkOwner {
+  /// This is the owner of the receipts of the record's table.
+  std::string table;
+
+  /// This text tells the table's records apart.
+  std::string record;
+
+  /// The length keeps the links of one table together in the order of their owners.
+  [[nodiscard]] std::string text() const {
+    return fmt::format("{}{} {} {}", prefix, table.size(), table, record);
+  }
+
+  /// Returns nothing unless `text` could have given this owner.
+  static std::optional<LinkOwner> parse(std::string_view owner) {
+    if (!owner.starts_with(prefix)) return std::nullopt;
+    std::size_t size = 0;
+    const char* const end = owner.data() + owner.size();
+    const std::string_view rest{std::from_chars(owner.data() + prefix.size(), end, size).ptr, end};
+    if (rest.size() < 2 || rest.size() - 2 < size) return std::nullopt;
+    return LinkOwner{std::string{rest.substr(1, size)}, std::string{rest.substr(size + 2)}};
+  }
+
+  static constexpr std::string_view prefix = "link ";
+};
 
 }  // namespace validates::detail

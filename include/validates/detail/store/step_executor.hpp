@@ -79,6 +79,7 @@ class StepExecutor {
       if (!meets(rules_.limits[which])) failure_.broken_limits.push_back(which);
     }
     if (!failure_.broken_limits.empty()) return failed(at_commit, only(Kind::constraint));
+    if (commit.on_altered_row) report_altered_rows(commit, inserted_);
     if (!commit.finish) return std::nullopt;
     return apply_steps(commit.finish(inserted_), commit.steps.size());
   }
@@ -118,6 +119,15 @@ class StepExecutor {
   /// Reads the row for an action. A row that is to be written or checked must stay as it is until
   /// the transaction ends.
   virtual std::optional<Row> read_for_action(Action action, const Table& table, const Row& key) = 0;
+  /// Reads a row that may change before the transaction ends.
+  virtual std::optional<Row> read_unlocked(const Table& table, const Row& key) {
+    return read_for_action(Action::check_absent, table, key);
+  }
+
+  /// Calls `Commit::on_altered_row`, if the database may have altered the rows that were written.
+  virtual void report_altered_rows(const Commit& /*commit*/, const std::vector<Row>& /*inserted*/) {
+  }
+
   virtual std::vector<Row> scan(const Table& table, const Range& range) = 0;
   /// Inserts the row, and fills in its generated columns. A generated key that is not null stays.
   virtual WriteRefusal insert(const Table& table, Row& row) = 0;
@@ -182,7 +192,8 @@ class StepExecutor {
 
   Violations apply(const Step& step) {
     if (step.action == Action::insert) return apply_insert(step);
-    std::optional<Row> row = read_for_action(step.action, *step.table, step.key);
+    std::optional<Row> row = step.needs_lock ? read_for_action(step.action, *step.table, step.key)
+                                             : read_unlocked(*step.table, step.key);
     if (step.action == Action::check_absent) {
       return row ? only(Kind::row_exists) : Violations{};
     }

@@ -3,6 +3,7 @@
 #include <validates/store/store.hpp>
 
 #include <validates/detail/core/config.hpp>
+#include <validates/detail/store/child_table.hpp>
 #include <validates/detail/store/process_local.hpp>
 #include <validates/detail/store/row_queues.hpp>
 
@@ -56,4 +57,7 @@ VALIDATES_INLINE std::vector<Mismatch> verify_by_reading(Store& store, const Tab
 
 }  // namespace validates::store::detail
 
-VALIDATES_INLINE validates::Store::~Store() { delete row_queues_.load(); }
+VALIDATES_INLINE validates::Store::~Store() {
+  delete row_queues_.load();
+  delete child_tables_.load();
+}

@@ -7,6 +7,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -17,6 +18,7 @@
 namespace validates::detail {
 
 class Draft;
+class ErasedVersions;
 struct Rejection;
 struct StepRole;
 
@@ -28,19 +30,26 @@ class Attempt {
   struct Write {
     const TableMapping* mapping;
     std::string_view operation;
+
+    /// The position of the write's step in the draft.
+    std::size_t step = 0;
+
+    /// True if the attempt erases the write's row, by this write or a later one.
+    bool is_erased = false;
   };
 
-  Attempt(Draft& draft, bool may_skip_read) : draft_{&draft}, may_skip_read_{may_skip_read} {}
+  Attempt(Draft& draft, ErasedVersions& erased_versions, bool may_skip_read)
+      : draft_{&draft}, erased_versions_{&erased_versions}, may_skip_read_{may_skip_read} {}
   Attempt(const Attempt&) = delete;
   Attempt& operator=(const Attempt&) = delete;
   ~Attempt() = default;
 
-  /// True if an update may go without its read, because another attempt will read if it fails.
+  /// True if a write may guess in place of a read, because another attempt will read if it fails.
   [[nodiscard]] bool may_skip_read() const { return may_skip_read_; }
 
   [[nodiscard]] Draft& draft() const { return *draft_; }
   [[nodiscard]] bool refused() const { return result_.status != Status::applied; }
-  [[nodiscard]] const std::vector<Record>& records() const { return result_.records; }
+  [[nodiscard]] const std::vector<WrittenRecord>& records() const { return result_.records; }
   [[nodiscard]] const std::vector<Write>& writes() const { return writes_; }
   [[nodiscard]] const std::vector<std::shared_ptr<const TableMapping>>& mappings() const {
     return mappings_;
@@ -54,7 +63,17 @@ class Attempt {
   /// Returns the row of an accepted write.
   [[nodiscard]] store::Row row_of(std::size_t write) const;
 
-  /// True if a parent has been read, so that a refusal may not hold at another moment.
+  void note_erased(std::size_t write) { writes_[write].is_erased = true; }
+
+  /// Returns the lowest version that a new record may have, or nothing if no integer is high
+  /// enough.
+  std::optional<std::int64_t> first_version(const TableMapping& mapping);
+
+  /// Makes later records of the table start above the version of this row, which is being erased.
+  void retire_version(const TableMapping& mapping, const store::Row& row);
+
+  /// True if a row other than the written one has been read, so that a refusal may not hold at
+  /// another moment.
   [[nodiscard]] bool has_read_parent() const { return has_read_parent_; }
   void note_parent_read() { has_read_parent_ = true; }
 
@@ -92,6 +111,9 @@ class Attempt {
   /// Completes those records from the front of `inserted`, and returns the rows that are left.
   std::span<const store::Row> take_generated(std::span<const store::Row> inserted);
 
+  /// Replaces the record of a write by the row as the store has altered it.
+  void take_stored_row(std::size_t write, store::Row row);
+
   /// Lists the rows that the attempt wrote through repositories. The attempt must have committed,
   /// because generated keys are not known before that.
   [[nodiscard]] std::vector<RowId> written_rows() const;
@@ -107,6 +129,7 @@ class Attempt {
   static RefusedWrite describe(const Write& write, std::size_t position);
 
   Draft* draft_;
+  ErasedVersions* erased_versions_;
   bool may_skip_read_;
   bool has_read_parent_ = false;
   std::vector<std::shared_ptr<const TableMapping>> mappings_;

@@ -4,8 +4,11 @@
 #include <validates/detail/store/algorithms.hpp>
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/draft.hpp>
+#include <validates/detail/write/erased_versions.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -22,7 +25,20 @@ VALIDATES_INLINE std::optional<store::Row> Attempt::read(const store::Table& tab
 }
 
 VALIDATES_INLINE store::Row Attempt::row_of(std::size_t write) const {
-  return writes_[write].mapping->to_row(result_.records[write]);
+  return writes_[write].mapping->to_row(result_.records[write].members);
+}
+
+VALIDATES_INLINE std::optional<std::int64_t> Attempt::first_version(const TableMapping& mapping) {
+  if (!can_reuse_keys(*mapping.store, mapping.table)) return mapping.first_version;
+  const std::int64_t erased = erased_versions_->for_insert(mapping, may_skip_read_);
+  if (erased == std::numeric_limits<std::int64_t>::max()) return std::nullopt;
+  return std::max(mapping.first_version, erased + 1);
+}
+
+VALIDATES_INLINE void Attempt::retire_version(const TableMapping& mapping, const store::Row& row) {
+  if (!mapping.version || !can_reuse_keys(*mapping.store, mapping.table)) return;
+  erased_versions_->note_erase(mapping.table, std::get<std::int64_t>(row[*mapping.version]),
+                               mapping.erased_version_hint.get(), may_skip_read_);
 }
 
 VALIDATES_INLINE std::size_t Attempt::step_count() const { return draft_->step_count(); }
@@ -47,7 +63,8 @@ VALIDATES_INLINE const TableMapping& Attempt::use(
 
 VALIDATES_INLINE void Attempt::accept(const Write& write, store::Row row, Report warnings) {
   writes_.push_back(write);
-  result_.records.push_back(write.mapping->to_record(std::move(row)));
+  writes_.back().step = draft_->step_count() - 1;
+  result_.records.push_back({write.mapping->to_record(std::move(row))});
   // `Report::merge` would do, but it brings the parser of paths into every file.
   store::detail::append_all(Internals::errors(result_.report),
                             std::move(Internals::errors(warnings)));
@@ -98,10 +115,14 @@ VALIDATES_INLINE std::span<const store::Row> Attempt::take_generated(
     std::span<const store::Row> inserted) {
   for (std::size_t position = 0; position < writes_.size(); ++position) {
     if (!generates_values(writes_[position])) continue;
-    result_.records[position] = writes_[position].mapping->to_record(inserted.front());
+    take_stored_row(position, inserted.front());
     inserted = inserted.subspan(1);
   }
   return inserted;
+}
+
+VALIDATES_INLINE void Attempt::take_stored_row(std::size_t write, store::Row row) {
+  result_.records[write].members = writes_[write].mapping->to_record(std::move(row));
 }
 
 VALIDATES_INLINE std::vector<RowId> Attempt::written_rows() const {
@@ -110,7 +131,7 @@ VALIDATES_INLINE std::vector<RowId> Attempt::written_rows() const {
     const store::Table& table = writes_[position].mapping->table;
     RowId row{table.schema, table.name};
     for (const std::size_t column : table.primary_key)
-      row.key.push_back(result_.records[position][column].value);
+      row.key.push_back(result_.records[position].members[column].value);
     rows.push_back(std::move(row));
   }
   return rows;

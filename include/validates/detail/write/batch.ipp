@@ -2,6 +2,7 @@
 
 #include <validates/detail/core/config.hpp>
 #include <validates/detail/store/library_tables.hpp>
+#include <validates/detail/write/open_attempt.hpp>
 #include <validates/detail/write/receipt.hpp>
 #include <validates/write/batch.hpp>
 
@@ -16,6 +17,7 @@ VALIDATES_INLINE BatchOutcome detail::run_batch(Store& store, const WriteOptions
   if (options.version)
     throw std::invalid_argument{
         "a batch has no one version; pass it to batch.update with the record"};
+  OpenAttempt::forbid(store, "transact", "use the batch that is open");
   const Request request{.owner = batch_owner, .operation = "transact"};
   return BatchOutcome{run_write(store, "", request, options, ReceiptLookup::before_staging, stage)};
 }

@@ -3,7 +3,9 @@
 #include <validates/detail/core/config.hpp>
 #include <validates/detail/store/call_limit.hpp>
 #include <validates/detail/write/bulk_insert.hpp>
+#include <validates/detail/write/idempotency_key.hpp>
 #include <validates/detail/write/observation.hpp>
+#include <validates/detail/write/read_many.hpp>
 #include <validates/detail/write/receipt.hpp>
 #include <validates/detail/write/row_turns.hpp>
 #include <validates/detail/write/write_group.hpp>
@@ -79,11 +81,7 @@ class BulkInsertRun {
       positions.push_back(at);
       keys.push_back(receipt_key({.owner = bulk_.owner}, options));
     }
-    std::vector<std::optional<store::Row>> rows;
-    if (store_.cross_row() != nullptr && !keys.empty())
-      rows = store_.cross_row()->read_many(receipts_table(), keys);
-    while (rows.size() < keys.size())
-      rows.push_back(store_.read(receipts_table(), keys[rows.size()]));
+    std::vector<std::optional<store::Row>> rows = read_many(store_, receipts_table(), keys);
     for (std::size_t at = 0; at < rows.size(); ++at) {
       if (auto& row = rows[at]) receipts_.emplace(positions[at], std::move(*row));
     }
@@ -96,7 +94,8 @@ class BulkInsertRun {
     const std::size_t first = done_;
     while (const auto receipt = receipts_.extract(done_)) {
       const WriteOptions options = bulk_.options_of(done_);
-      deliver(replay(receipt.mapped(), bulk_.request_of(done_, options), options), observation);
+      deliver(replay(store_, receipt.mapped(), bulk_.request_of(done_, options), options),
+              observation);
     }
     return done_ > first;
   }

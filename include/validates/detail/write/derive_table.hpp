@@ -1,6 +1,8 @@
 #pragma once
 
+#include <validates/detail/write/backfill.hpp>
 #include <validates/detail/write/row_conversion.hpp>
+#include <validates/detail/write/write_only.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/rules/record.hpp>
 #include <validates/rules/uniqueness.hpp>
@@ -106,6 +108,9 @@ std::shared_ptr<TableMapping> map_model(Store& store, const std::string& table,
     mapping.add_column(name, Column::type,
                        accepts_null<std::remove_cvref_t<decltype(get(std::declval<T&>()))>>(),
                        Column::is_coded);
+    mapping.table.columns.back().backfill = backfill_for<T, Name, Get>;
+    if constexpr (holds_write_only<T, Name, Get>())
+      mapping.write_only_columns.push_back(mapping.members.size() - 1);
     if constexpr (Column::form.has_value()) {
       mapping.forms.push_back(*Column::form);
       mapping.forms.back().column = mapping.members.size() - 1;

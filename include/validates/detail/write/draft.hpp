@@ -94,6 +94,9 @@ class Draft {
   /// Gets the rows whose values the store generated, and returns the steps that rest on them.
   using Finish = std::function<std::vector<StagedStep>(const std::vector<store::Row>& inserted)>;
 
+  /// Gets a row that the store has altered, and the role of the last step that wrote it.
+  using OnAlteredRow = std::function<void(const StepRole& role, store::Row stored)>;
+
   /// Says how many steps the draft had after its latest write to a row, and after the row's latest
   /// erase. Zero means never.
   struct History {
@@ -165,14 +168,15 @@ class Draft {
 
   /// Adds a step whose conditions stand in for a read. The store then need not say why it rejects
   /// the commit, so every rejection means `retry`.
-  void add_tentative(store::Step step);
+  void add_tentative(store::Step step, StepRole role);
 
   [[nodiscard]] bool is_tentative() const { return tentative_; }
 
   /// Returns none if the store applied the steps. A draft can be committed once. `receipt_key` is
   /// given if the steps add exactly one receipt.
   [[nodiscard]] std::optional<Rejection> commit(const Finish& finish = {},
-                                                store::Row receipt_key = {});
+                                                store::Row receipt_key = {},
+                                                const OnAlteredRow& on_altered_row = {});
 
   /// Returns whether the rows that were read show one moment of the store. A refusal that rests on
   /// rows from different moments could be wrong.

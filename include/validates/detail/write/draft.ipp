@@ -6,6 +6,7 @@
 #include <validates/detail/write/draft.hpp>
 #include <validates/detail/write/row_turns.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <stdexcept>
@@ -127,13 +128,14 @@ VALIDATES_INLINE void Draft::add(store::Step step, StepRole role) {
   steps_.push_back({std::move(step), role});
 }
 
-VALIDATES_INLINE void Draft::add_tentative(store::Step step) {
+VALIDATES_INLINE void Draft::add_tentative(store::Step step, StepRole role) {
   tentative_ = true;
-  add(std::move(step));
+  add(std::move(step), role);
 }
 
 VALIDATES_INLINE std::optional<Rejection> Draft::commit(const Finish& finish,
-                                                        store::Row receipt_key) {
+                                                        store::Row receipt_key,
+                                                        const OnAlteredRow& on_altered_row) {
   store::CrossRowRules only_hints;
   store::CrossRowRules* const rules = extension ? extension->rules() : &only_hints;
   if (rules == nullptr) return Rejection{};
@@ -150,7 +152,17 @@ VALIDATES_INLINE std::optional<Rejection> Draft::commit(const Finish& finish,
   }
   const std::size_t guards = commit.steps.size();
   for (StagedStep& staged : steps_) commit.steps.push_back(std::move(staged.step));
-  if (commit.steps.empty() && rules->guards.empty()) return std::nullopt;
+  if (commit.steps.empty() && rules->guards.empty() && !finish) return std::nullopt;
+
+  if (on_altered_row) {
+    commit.on_altered_row = [&](std::size_t step, store::Row stored) {
+      const store::Step& written = commit.steps[step];
+      const History row = history(*written.table, written.key);
+      // The record of an earlier write to the same row stays as that write left it.
+      if (std::max(row.written_at, row.erased_at) <= step - guards + 1)
+        on_altered_row(steps_[step - guards].role, std::move(stored));
+    };
+  }
   std::vector<StagedStep> finishing;
   if (finish) {
     commit.finish = [&](const std::vector<store::Row>& inserted) {
@@ -206,9 +218,9 @@ VALIDATES_INLINE bool Draft::reads_are_still_current() const {
 VALIDATES_INLINE void require_same_rows(const store::Table& one, const store::Table& other) {
   bool same = one.columns.size() == other.columns.size() && one.primary_key == other.primary_key;
   for (std::size_t at = 0; same && at < one.columns.size(); ++at) {
-    const store::Column& column = one.columns[at];
-    same = other.columns[at] ==
-           store::Column{column.name, column.type, column.nullable, other.columns[at].generated};
+    const store::Column& left = one.columns[at];
+    const store::Column& right = other.columns[at];
+    same = left.name == right.name && left.type == right.type && left.nullable == right.nullable;
   }
   if (!same) {
     throw std::invalid_argument{"a batch cannot reach one row of " + one.name +

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <stdexcept>
 #include <vector>
 
@@ -12,8 +13,10 @@ namespace validates::detail {
 
 /// Erases the rows of `old` that are at least `age` old by the store's clock, and counts them. The
 /// range's index must have the rows' time in the column that follows the prefix.
-inline std::size_t prune_rows(Store& store, const store::Table& table, store::Range old,
-                              std::chrono::duration<double> age) {
+/// `with_page` may give further steps for the commit that erases a page of rows.
+inline std::size_t prune_rows(
+    Store& store, const store::Table& table, store::Range old, std::chrono::duration<double> age,
+    const std::function<std::vector<store::Step>(const std::vector<store::Row>&)>& with_page = {}) {
   if (!(age.count() >= 0)) throw std::invalid_argument{"the age to prune at must not be negative"};
   const Timestamp::duration now = store.now().time_since_epoch();
   if (age > now) return 0;
@@ -27,6 +30,7 @@ inline std::size_t prune_rows(Store& store, const store::Table& table, store::Ra
     finished = rows.empty();
     if (finished) return true;
     store::Commit commit;
+    if (with_page) commit.steps = with_page(rows);
     for (const store::Row& row : rows) {
       // The condition spares a row that was pruned by another caller and written anew.
       commit.steps.push_back({.action = store::Action::erase,

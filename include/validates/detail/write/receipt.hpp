@@ -1,169 +1,170 @@
 #pragma once
 
-#include <validates/core/report.hpp>
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/store/algorithms.hpp>
-#include <validates/detail/store/library_tables.hpp>
-#include <validates/detail/write/identifiers.hpp>
-#include <validates/detail/write/packing.hpp>
+#include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/prune.hpp>
-#include <validates/detail/write/record.hpp>
-#include <validates/store/store.hpp>
+#include <validates/detail/write/read_many.hpp>
+#include <validates/detail/write/receipt_format.hpp>
 #include <validates/write/options.hpp>
 #include <validates/write/outcome.hpp>
 
-#include <fmt/format.h>
-#include <xxhash.h>
-
 #include <chrono>
 #include <cstddef>
-#include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-// A receipt is the proof that a keyed write happened, and its result. docs/formats.md has the
-// layout.
+// A receipt is the proof that a keyed write happened, and its result. Each record in it has a link,
+// by which the record's erase finds the receipt.
 namespace validates::detail {
-
-inline void report_invalid_key(std::string_view option, std::string_view reason, Report& report) {
-  ErrorData& error = Internals::add(report, invalid_key, {});
-  error.add({"option", option});
-  error.add({"reason", reason});
-}
-
-/// Keys come from clients, so a bad one is a refusal and not an exception.
-inline Report check_key(const WriteOptions& options) {
-  Report report;
-  const auto check = [&](std::string_view option, std::string_view text) {
-    const std::string_view reason = why_no_identifier(text);
-    if (!reason.empty()) report_invalid_key(option, reason, report);
-  };
-  if (!options.key.empty()) {
-    check("key", options.key);
-    check("scope", options.scope);
-  }
-  return report;
-}
-
-/// Returns the report for a key or a scope that the table of receipts could not hold.
-inline Report report_unstorable_key(const store::Violation& violation) {
-  Report report;
-  report_invalid_key(violation.column == ReceiptColumn::scope ? "scope" : "key", violation.text,
-                     report);
-  return report;
-}
-
-inline constexpr std::int64_t receipt_format = 1;
 
 /// Hashes a request. Only the members in `names` count, so that a repeat still matches after the
 /// model has gained a member.
-inline Bytes fingerprint(const Request& request, const WriteOptions& options,
+inline Bytes fingerprint(const Request& request, const std::optional<std::string>& text,
                          const std::vector<std::string>& names) {
   Packer packer;
   packer.put(request.operation);
   packer.put_count(request.target.size());
   for (const store::Value& part : request.target) packer.add(part);
-  packer.add(options.request ? store::Value{*options.request} : store::Value{});
+  packer.add(text ? store::Value{*text} : store::Value{});
   for (const std::string& name : names) {
     if (const store::Value* value = find_member(request.values, name)) packer.add(*value);
   }
-  const Bytes packed = packer.take();
-  XXH128_canonical_t hash;
-  XXH128_canonicalFromHash(&hash, XXH3_128bits(packed.data(), packed.size()));
-  const std::span<const std::byte> digest{reinterpret_cast<const std::byte*>(hash.digest),
-                                          sizeof hash.digest};
-  return {digest.begin(), digest.end()};
+  return hash_of(packer.take());
 }
 
 inline store::Row receipt_key(const Request& request, const WriteOptions& options) {
-  store::Row key;
-  key.reserve(3);
-  key.emplace_back(std::string{request.owner});
-  key.emplace_back(options.scope);
-  key.emplace_back(options.key);
-  return key;
+  return {std::string{request.owner}, options.scope, options.key};
 }
 
-inline store::Step receipt_step(const Request& request, const WriteOptions& options,
-                                const std::vector<Record>& records) {
+inline std::vector<std::string> compared_members(const Request& request,
+                                                 const WriteOptions& options) {
   std::vector<std::string> names;
-  if (!options.request) {
-    names.reserve(request.values.size());
-    for (const NamedValue& member : request.values) {
-      if (!store::detail::contains(request.unlisted, std::string_view{member.name}))
-        names.push_back(member.name);
-    }
+  if (options.request) return names;
+  names.reserve(request.values.size());
+  for (const NamedValue& member : request.values) {
+    if (!store::detail::contains(request.unlisted, std::string_view{member.name}))
+      names.push_back(member.name);
   }
-  Packer result;
-  result.put_count(names.size());
-  for (const std::string& name : names) result.put(name);
-  for (const Record& record : records) {
-    result.put_count(record.size());
-    for (const NamedValue& member : record) {
-      result.put(member.name);
-      result.add(member.value);
-    }
-  }
-  store::Step step{store::Action::insert, &receipts_table(), receipt_key(request, options)};
-  step.assignments.reserve(step.table->columns.size());
-  const auto assign = [&](std::size_t column, store::Value value) {
-    step.assignments.push_back({column, std::move(value)});
-  };
-  assign(ReceiptColumn::owner, step.key[ReceiptColumn::owner]);
-  assign(ReceiptColumn::scope, step.key[ReceiptColumn::scope]);
-  assign(ReceiptColumn::key, step.key[ReceiptColumn::key]);
-  step.assignments.push_back({ReceiptColumn::created_at, store::Now{}});
-  assign(ReceiptColumn::format, receipt_format);
-  assign(ReceiptColumn::fingerprint, fingerprint(request, options, names));
-  assign(ReceiptColumn::result, result.take());
-  return step;
+  return names;
 }
 
-struct Receipt {
-  bool same_request = false;
-  std::vector<Record> records{};
-};
-
-inline Receipt unpack_receipt(const store::Row& row, const Request& request,
-                              const WriteOptions& options) {
-  if (const auto format = std::get<std::int64_t>(row[ReceiptColumn::format]);
-      format != receipt_format) {
-    throw StoreError{StoreError::Cause::schema,
-                     fmt::format("a receipt has format {}, but this release reads only {}", format,
-                                 receipt_format)};
+/// Returns what a receipt may keep of a write's record.
+inline ReceiptRecord kept_record(const Attempt::Write& write, const Record& members,
+                                 ValuesPlace place) {
+  const TableMapping& mapping = *write.mapping;
+  ReceiptRecord kept{.table = mapping.owner,
+                     .place = write.is_erased ? ValuesPlace::nowhere : place};
+  for (const std::size_t column : mapping.table.primary_key) kept.key.push_back(members[column]);
+  for (std::size_t column = 0; !write.is_erased && column < members.size(); ++column) {
+    if (!store::detail::contains(mapping.table.primary_key, column) &&
+        !store::detail::contains(mapping.write_only_columns, column))
+      kept.values.push_back(members[column]);
   }
-  Unpacker result{std::get<Bytes>(row[ReceiptColumn::result])};
-  std::vector<std::string> names;
-  for (auto count = result.next_as<std::int64_t>(); count > 0; --count)
-    names.push_back(result.next_as<std::string>());
-  Receipt receipt{.same_request = fingerprint(request, options, names) ==
-                                  std::get<Bytes>(row[ReceiptColumn::fingerprint])};
-  while (!result.done()) {
-    Record record;
-    for (auto count = result.next_as<std::int64_t>(); count > 0; --count) {
-      record.push_back({result.next_as<std::string>(), result.next()});
-    }
-    receipt.records.push_back(std::move(record));
-  }
-  return receipt;
+  return kept;
 }
 
-/// Returns the result that a request gets if its key has this receipt.
-inline WriteResult replay(const store::Row& row, const Request& request,
+/// The time keeps the id apart from that of any link which an earlier use of the key has left.
+inline std::string new_link_id(const WriteOptions& options) {
+  Packer packer;
+  packer.put(options.scope);
+  packer.put(options.key);
+  packer.put(std::int64_t{std::chrono::system_clock::now().time_since_epoch().count()});
+  return store::detail::hex_text(hash_of(packer.take()));
+}
+
+/// Returns the steps that add the attempt's receipt, and then its links.
+inline std::vector<store::Step> receipt_steps(const Request& request, const WriteOptions& options,
+                                              const Attempt& attempt) {
+  const auto place = request.owner == batch_owner ? ValuesPlace::in_link : ValuesPlace::in_receipt;
+  ReceiptResult result{compared_members(request, options), new_link_id(options)};
+  for (std::size_t at = 0; at < attempt.writes().size(); ++at)
+    result.records.push_back(
+        kept_record(attempt.writes()[at], attempt.records()[at].members, place));
+
+  std::vector<store::Step> steps;
+  steps.reserve(1 + result.records.size());
+  steps.push_back(receipt_insertion(receipt_key(request, options),
+                                    fingerprint(request, options.request, result.compared),
+                                    result.pack()));
+  for (std::size_t at = 0; at < result.records.size(); ++at) {
+    if (result.records[at].place == ValuesPlace::nowhere) continue;
+    Packer content;
+    if (place == ValuesPlace::in_link) {
+      pack_record(content, result.records[at].values);
+    } else {
+      content.put(options.scope);
+      content.put(options.key);
+    }
+    steps.push_back(receipt_insertion(link_key(result, at), {}, content.take()));
+  }
+  return steps;
+}
+
+/// Returns the receipt's records, with the values that its links still hold.
+inline std::vector<WrittenRecord> recorded_writes(Store& store, ReceiptResult result) {
+  std::vector<store::Row> link_keys;
+  for (std::size_t at = 0; at < result.records.size(); ++at) {
+    if (result.records[at].place == ValuesPlace::in_link) link_keys.push_back(link_key(result, at));
+  }
+  const std::vector<std::optional<store::Row>> links =
+      read_many(store, receipts_table(), link_keys);
+  auto next_link = links.begin();
+  std::vector<WrittenRecord> records;
+  for (ReceiptRecord& kept : result.records) {
+    bool has_values = kept.place == ValuesPlace::in_receipt;
+    if (kept.place == ValuesPlace::in_link) {
+      if (const std::optional<store::Row>& link = *next_link++) {
+        Unpacker packed{std::get<Bytes>((*link)[ReceiptColumn::result])};
+        kept.values = unpack_record(packed);
+        has_values = true;
+      }
+    }
+    store::detail::append_all(kept.values, std::move(kept.key));
+    records.push_back({std::move(kept.values), has_values});
+  }
+  return records;
+}
+
+/// Returns the result that a request gets if its key has this receipt. A receipt that was written
+/// without the option `request` is compared without it.
+inline WriteResult replay(Store& store, const store::Row& receipt, const Request& request,
                           const WriteOptions& options) {
-  Receipt receipt = unpack_receipt(row, request, options);
-  if (!receipt.same_request) return {Status::conflict, report_of(key_reused)};
-  return {.status = Status::replayed, .records = std::move(receipt.records)};
+  ReceiptResult result = ReceiptResult::of(receipt);
+  const auto& stored = std::get<Bytes>(receipt[ReceiptColumn::fingerprint]);
+  if (stored != fingerprint(request, options.request, result.compared) &&
+      stored != fingerprint(request, std::nullopt, result.compared))
+    return {Status::conflict, report_of(key_reused)};
+  return {.status = Status::replayed, .records = recorded_writes(store, std::move(result))};
+}
+
+/// Returns the steps that erase the links of these receipts.
+inline std::vector<store::Step> link_erasures(Store& store,
+                                              const std::vector<store::Row>& receipts) {
+  std::vector<store::Row> keys;
+  for (const store::Row& receipt : receipts) {
+    if (receipt[ReceiptColumn::format] != store::Value{linked_receipt_format}) continue;
+    const ReceiptResult result = ReceiptResult::of(receipt);
+    for (std::size_t at = 0; at < result.records.size(); ++at) {
+      if (result.records[at].place != ValuesPlace::nowhere) keys.push_back(link_key(result, at));
+    }
+  }
+  std::vector<store::Step> steps;
+  for (const std::optional<store::Row>& link : read_many(store, receipts_table(), keys)) {
+    if (link) steps.push_back(receipt_erasure(*link));
+  }
+  return steps;
 }
 
 /// Erases an owner's receipts that are at least `age` old, and counts them.
 inline std::size_t prune_receipts(Store& store, std::string_view owner,
                                   std::chrono::duration<double> age) {
-  return prune_rows(store, receipts_table(), {.index = 0, .prefix = {std::string{owner}}}, age);
+  return prune_rows(
+      store, receipts_table(), {.index = 0, .prefix = {std::string{owner}}}, age,
+      [&](const std::vector<store::Row>& receipts) { return link_erasures(store, receipts); });
 }
 
 }  // namespace validates::detail

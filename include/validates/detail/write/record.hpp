@@ -17,6 +17,15 @@ struct NamedValue {
 /// A record's members by name. In this form a receipt can outlive changes to the model.
 using Record = std::vector<NamedValue>;
 
+/// The record of one write.
+struct WrittenRecord {
+  /// A record from a receipt lacks its write-only members.
+  Record members{};
+
+  /// False if only the members of the primary key are known, because the record has been erased.
+  bool has_values = true;
+};
+
 /// What an idempotency key was used for.
 struct Request {
   /// The repository or other party to which the key belongs.

@@ -75,6 +75,7 @@ VALIDATES_INLINE bool RowStaging::update_row(const store::Row& before) {
 
 VALIDATES_INLINE bool RowStaging::erase_row() {
   attempt_.draft().erase(mapping_.table, key_, attempt_.role_of_next_write());
+  attempt_.retire_version(mapping_, stored_);
   row_ = std::move(stored_);
   return accept();
 }
@@ -94,7 +95,7 @@ VALIDATES_INLINE bool RowStaging::update_row_without_read(std::vector<store::Con
       step.assignments.push_back({column, row_[column]});
     }
   }
-  attempt_.draft().add_tentative(std::move(step));
+  attempt_.draft().add_tentative(std::move(step), attempt_.role_of_next_write());
   return accept();
 }
 

@@ -98,6 +98,20 @@ bool differ_beyond_version(const T& before, const T& after) {
   return differ;
 }
 
+/// Prepares a whole record that is to replace the stored one. Its caller may never have seen the
+/// values that others decide, or only in part: it may come from a request's body.
+template <class T>
+void keep_stored_members(const T& stored, T& given, const TableMapping& mapping) {
+  for_each_write_time<T>([&]<class Time>(Time) { given.*Time::member = stored.*Time::member; });
+  if (!has_generated(mapping.table)) return;
+  const T unset{};
+  std::size_t column = 0;
+  for_each_column<T>([&](auto /*name*/, auto get) {
+    if (mapping.table.columns[column++].generated && same_value(get(given), get(unset)))
+      get(given) = get(stored);
+  });
+}
+
 template <class T>
 void prepare_update([[maybe_unused]] const T& before, [[maybe_unused]] T& after,
                     [[maybe_unused]] const TableMapping& mapping,
@@ -106,7 +120,8 @@ void prepare_update([[maybe_unused]] const T& before, [[maybe_unused]] T& after,
     normalize_keeping_keys(after, [&] { normalize_change(before, after); });
   if constexpr (KeepsTimes<T>) {
     for_each_write_time<T>([&]<class Time>(Time /*declared*/) {
-      if (!Time::every_write || is_unset(after.*Time::member))
+      // A write's function may move `updated_at` forward, but never back.
+      if (!Time::every_write || after.*Time::member < before.*Time::member)
         after.*Time::member = before.*Time::member;
     });
     const bool has_changes = differ_beyond_version(before, after);

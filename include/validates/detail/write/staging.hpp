@@ -53,6 +53,14 @@ class Staging : RowStaging {
 
   bool insert(T record) {
     prepare_insert(record, mapping_, &attempt_);
+    if constexpr (Versioned<T>) {
+      const std::optional<std::int64_t> first = attempt_.first_version(mapping_);
+      if (!first || VALIDATES_OVERFLOWS(add, *first, 0, record.*VersionOf<T>::member)) {
+        mapping_.report_unstorable(
+            mapping_.version.value(),
+            "would have to exceed an erased version, and its type is too small", report_);
+      }
+    }
     if (!passes<"create">(record)) return refuse(Status::invalid);
     take_promised_key();
     if constexpr (HasCrossRowRules<T>) {
@@ -72,7 +80,7 @@ class Staging : RowStaging {
       if (!version_) version_ = static_cast<std::int64_t>(after.*VersionOf<T>::member);
     }
     const std::optional<T> before = load(KeyTraitsOf<T>::of(after));
-    return before && save(*before, std::move(after));
+    return before && replace(*before, std::move(after));
   }
 
   /// Does what `update` would, with conditions in place of its read. Returns false, with nothing
@@ -99,7 +107,7 @@ class Staging : RowStaging {
     Report ignored;
     if (to_row(*stored, mapping_, ignored) != to_row(before, mapping_, ignored))
       return refuse_as_stale();
-    return save(*stored, std::move(after));
+    return replace(*stored, std::move(after));
   }
 
   bool modify(const KeyOf<T>& key, auto& change) {
@@ -152,6 +160,11 @@ class Staging : RowStaging {
       check_row_was_left_alone();
     }
     return report_.ok() ? save(before, std::move(after), moved) : refuse(Status::invalid);
+  }
+
+  bool replace(const T& stored, T given) {
+    keep_stored_members(stored, given, mapping_);
+    return save(stored, std::move(given));
   }
 
   bool save(const T& before, T after, std::string_view moved = {}) {

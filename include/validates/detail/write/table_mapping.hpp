@@ -8,6 +8,7 @@
 #include <validates/write/backoff.hpp>
 #include <validates/write/table_options.hpp>
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -38,10 +39,16 @@ struct TableMapping {
   std::vector<store::ColumnForm> forms{};
   /// The columns of `created_at` and `updated_at`.
   std::vector<std::size_t> write_times{};
+  /// The columns that hold a write-only member, and are no part of the key. No receipt has them.
+  std::vector<std::size_t> write_only_columns{};
+
   /// The column of the `lock_version`, if the model has one.
   std::optional<std::size_t> version{};
   std::int64_t first_version = 1;
   RetryPolicy retry{};
+
+  /// The table's highest erased version as a write last saw it. See `ErasedVersions`.
+  std::shared_ptr<std::atomic<std::int64_t>> erased_version_hint{};
   /// Null unless the model has rules across rows.
   std::shared_ptr<const Relations> relations{};
   /// True for a parent's table that was given by its name, and not by its repository.
@@ -69,6 +76,10 @@ struct TableMapping {
 
   /// Does the reverse of `to_record`.
   [[nodiscard]] store::Row to_row(const Record& record) const;
+
+  /// Gives each record from a receipt the members that it lacks, from the stored row. A record
+  /// whose row has gone is left without values.
+  void complete(std::span<WrittenRecord* const> records) const;
 
   /// Returns the request to write this row. The version and generated values are no part of it.
   [[nodiscard]] Request to_request(std::string_view operation, store::Row row) const;

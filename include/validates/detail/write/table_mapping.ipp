@@ -9,6 +9,8 @@
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/store/library_tables.hpp>
 #include <validates/detail/store/table_validation.hpp>
+#include <validates/detail/write/erased_versions.hpp>
+#include <validates/detail/write/read_many.hpp>
 #include <validates/detail/write/retry.hpp>
 #include <validates/detail/write/table_mapping.hpp>
 #include <validates/rules/change.hpp>
@@ -35,6 +37,8 @@ VALIDATES_INLINE std::shared_ptr<TableMapping> new_mapping(Store& store, const s
   mapping->table.name = table;
   mapping->table.scans_by_key = false;
   mapping->model = &model;
+  mapping->erased_version_hint =
+      std::make_shared<std::atomic<std::int64_t>>(ErasedVersions::no_hint);
   return mapping;
 }
 
@@ -74,6 +78,9 @@ VALIDATES_INLINE void TableMapping::apply_options(const RepositoryOptions& optio
     table.columns[at].generated = chosen.generated;
   }
   check_table(table);
+  std::erase_if(write_only_columns, [&](std::size_t column) {
+    return store::detail::contains(table.primary_key, column);
+  });
 }
 
 VALIDATES_INLINE void TableMapping::throw_unreadable(std::string_view member,
@@ -135,6 +142,31 @@ VALIDATES_INLINE store::Row TableMapping::to_row(const Record& record) const {
                                 row[form.column].emplace<std::int64_t>());
   }
   return row;
+}
+
+VALIDATES_INLINE void TableMapping::complete(std::span<WrittenRecord* const> records) const {
+  std::vector<WrittenRecord*> partial;
+  std::vector<store::Row> keys;
+  for (WrittenRecord* const record : records) {
+    const auto is_known = [&](std::size_t column) {
+      return find_member(record->members, members[column]) != nullptr;
+    };
+    if (!record->has_values || store::detail::all_of(write_only_columns, is_known)) continue;
+    record->has_values = false;
+    if (!store::detail::all_of(table.primary_key, is_known)) continue;
+    partial.push_back(record);
+    store::Row& key = keys.emplace_back();
+    for (const std::size_t column : table.primary_key)
+      key.push_back(*find_member(record->members, members[column]));
+  }
+  std::vector<std::optional<store::Row>> rows = read_many(*store, table, keys);
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    if (!rows[at]) continue;
+    Record stored = to_record(std::move(*rows[at]));
+    for (const std::size_t column : write_only_columns)
+      partial[at]->members.push_back(std::move(stored[column]));
+    partial[at]->has_values = true;
+  }
 }
 
 VALIDATES_INLINE Request TableMapping::to_request(std::string_view operation,

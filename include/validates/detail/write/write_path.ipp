@@ -3,6 +3,7 @@
 #include <validates/detail/core/config.hpp>
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/store/call_limit.hpp>
+#include <validates/detail/write/idempotency_key.hpp>
 #include <validates/detail/write/observation.hpp>
 #include <validates/detail/write/receipt.hpp>
 #include <validates/detail/write/retry.hpp>
@@ -12,8 +13,11 @@
 
 #include <chrono>
 #include <optional>
+#include <stdexcept>
 #include <string_view>
 #include <utility>
+
+#include <fmt/format.h>
 
 namespace validates::detail {
 
@@ -27,6 +31,11 @@ class WriteRun {
   [[nodiscard]] int attempts() const { return attempts_; }
 
   [[nodiscard]] WriteResult run() {
+    if (lookup_ == ReceiptLookup::before_staging && !options_.key.empty() && !options_.request) {
+      throw std::invalid_argument{fmt::format(
+          "a keyed {} cannot see the values that its function uses; put them in the option request",
+          request_.operation)};
+    }
     if (Report bad = check_key(options_); !bad.ok()) return {Status::invalid, std::move(bad)};
     const auto deadline = options_.deadline.value_or(store::detail::Deadline::max());
     const store::detail::CallLimit limit{store_, deadline};
@@ -64,7 +73,7 @@ class WriteRun {
   void conclude(const WriteGroup::Result& committed, Attempt& attempt) {
     const bool key_is_used = committed.verdict == WriteGroup::Verdict::replay;
     if (committed.receipt) {
-      result_ = replay(*committed.receipt, request_, options_);
+      result_ = replay(store_, *committed.receipt, request_, options_);
     } else if (key_is_used || attempt.refused()) {
       look_for_receipt();
     }
@@ -74,7 +83,7 @@ class WriteRun {
   void look_for_receipt() {
     if (options_.key.empty()) return;
     if (const auto receipt = store_.read(receipts_table(), receipt_key(request_, options_)))
-      result_ = replay(*receipt, request_, options_);
+      result_ = replay(store_, *receipt, request_, options_);
   }
 
   Store& store_;

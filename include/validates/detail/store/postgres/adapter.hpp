@@ -214,9 +214,9 @@ class Adapter final : public CrossRowStore {
     with_connection([&](Connection& session, Deadline deadline) {
       BindingCache& bindings = *bindings_;
       const TenantReceipts receipts{session, bindings};
-      Commit tenant_commit{.steps = receipts.with_tenant_owners(commit.steps),
-                           .tentative = commit.tentative};
-      if (commit.finish) {
+      Commit tenant_commit = simplified(session, commit);
+      tenant_commit.steps = receipts.with_tenant_owners(std::move(tenant_commit.steps));
+      if (tenant_commit.finish) {
         tenant_commit.finish = [&](const std::vector<Row>& inserted) {
           return receipts.with_tenant_owners(commit.finish(inserted));
         };
@@ -284,6 +284,16 @@ class Adapter final : public CrossRowStore {
     Pool::Loan loan_;
     bool discards_ = false;
   };
+
+  /// Returns the commit without the callbacks that its tables give no reason to wait for, since
+  /// each costs a round trip.
+  Commit simplified(Connection& session, Commit commit) {
+    if (!commit.on_altered_row || may_alter_rows(session, *bindings_, commit)) return commit;
+    commit.on_altered_row = nullptr;
+    if (commit.finish && none_of(commit.steps, generates_values))
+      append_all(commit.steps, std::exchange(commit.finish, nullptr)({}));
+    return commit;
+  }
 
   std::vector<std::optional<Row>> read_rows(Connection& session, const Table& table,
                                             std::span<const Row> keys) {

@@ -38,6 +38,7 @@ inline constexpr const char* table_query = R"(SELECT
   c.relkind <> 'p' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
   EXISTS (SELECT FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint
     WHERE t.tgrelid = c.oid AND k.confrelid = c.oid AND k.confdeltype NOT IN ('a', 'r')) AS has_cascades,
+  EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '') AS has_computed_columns,
   has_any_column_privilege(c.oid, 'UPDATE') AS can_lock_rows,
   row_security_active(c.oid) AS has_row_security,
   c.relkind = 'r' AND has_table_privilege(c.oid, 'SELECT') AND EXISTS (
@@ -216,6 +217,7 @@ inline std::optional<StoredTable> parse_table(const std::vector<Result>& results
                      .indexes = std::move(indexes),
                      .foreign_keys = parse_foreign_keys(results[6]),
                      .has_triggers = row.flag("has_triggers"),
+                     .has_computed_columns = row.flag("has_computed_columns"),
                      .has_rules = row.flag("has_rules"),
                      .has_children = row.flag("has_children"),
                      .has_cascades = row.flag("has_cascades"),

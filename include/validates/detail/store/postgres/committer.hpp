@@ -22,6 +22,7 @@
 #include <validates/store/store_error.hpp>
 #include <validates/store/value.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <iterator>
@@ -94,7 +95,9 @@ class Committer {
   }
 
   [[nodiscard]] bool only_inserts() const {
-    return all_of(commit_.steps, [](const Step& step) { return step.action == Action::insert; });
+    return all_of(commit_.steps, [](const Step& step) {
+      return step.action == Action::insert || !step.needs_lock;
+    });
   }
 
   [[nodiscard]] bool has_range_reads() const { return !rules_.limits.empty() || !guards_.empty(); }
@@ -152,18 +155,20 @@ class Committer {
   /// Returns whether the foreign keys judge each reference as soon as the library must. A
   /// deferrable key does so only for a commit with one write.
   bool foreign_keys_suffice() {
+    const auto is_users = [](const Step& step) {
+      return !validates::detail::is_library_table(*step.table);
+    };
     return all_of(rules_.references, [&](const Reference* reference) {
       const auto child = binding_with_foreign_key(session_, bindings_, *reference);
-      return !backing_foreign_key(*child, *reference)->deferrable || commit_.steps.size() == 1 ||
-             (commit_.steps.size() == 2 &&
-              validates::detail::is_receipts_table(*commit_.steps[1].table));
+      return !backing_foreign_key(*child, *reference)->deferrable ||
+             std::ranges::count_if(commit_.steps, is_users) == 1;
     });
   }
 
-  /// Tries the whole commit in one round trip, or in two if it generates values. Returns nothing if
-  /// it has applied.
+  /// Tries the whole commit in one round trip, in two if it generates values, and in three if it
+  /// reads its rows back. Returns nothing if it has applied.
   std::optional<Rejection> commit_at_once() {
-    const bool is_whole = none_of(commit_.steps, generates_values);
+    const bool is_whole = !commit_.on_altered_row && none_of(commit_.steps, generates_values);
     if (is_whole && commit_.finish) return Rejection{};
     std::optional<OneTrip> trip =
         one_trip(commit_, step_bindings_, is_whole ? Part::whole : Part::before_finish);
@@ -307,12 +312,25 @@ class Committer {
       if (result.row_count() != 1) return false;
       inserted.push_back(completed_row(commit_.steps[at], *step_bindings_[at], result));
     }
+    if (commit_.on_altered_row) report_altered_rows(inserted);
     const Commit rest{commit_.finish ? commit_.finish(inserted) : std::vector<Step>{}};
     std::optional<OneTrip> trip = one_trip(rest, bindings_of(rest), Part::after_finish);
     if (!trip) return false;
     const Result last = session_.commit_after(std::move(trip->statements));
     if (last.failed()) throw_if_fault(last);
     return !last.failed();
+  }
+
+  void report_altered_rows(const std::vector<Row>& inserted) {
+    ReadBatch reads{session_, bindings_};
+    std::vector<std::pair<std::size_t, ReadBatch::Ticket>> lookups;
+    for (const auto& [step, table, key] : written_rows(commit_, inserted))
+      lookups.emplace_back(step, reads.by_key(*table, key));
+    reads.run();
+    for (const auto& [step, lookup] : lookups) {
+      if (std::optional<Row> stored = reads.row(lookup))
+        commit_.on_altered_row(step, std::move(*stored));
+    }
   }
 
   /// Returns the row of an insert, with the values that the server has returned for it.
@@ -361,7 +379,10 @@ class Committer {
     session_.begin(std::move(statements));
 
     std::optional<CrossRowFailure> failure = apply_steps();
-    if (!failure) return deferred_failure(session_.commit(), commit_, session_, bindings_);
+    if (!failure) {
+      require_fresh_unlocked_checks(session_, bindings_, commit_);
+      return deferred_failure(session_.commit(), commit_, session_, bindings_);
+    }
     session_.check_versions();
     require_visible_duplicate(session_, bindings_, commit_, *failure);
     return failure;

@@ -105,11 +105,13 @@ class GuardedStatement : StatementWriter {
     return statement;
   }
 
-  /// Extends such a WITH clause by an insert that happens only if `found` has a row.
-  std::optional<Statement> inserting_after(Statement first, const Step& step) && {
+  /// Extends such a WITH clause by an insert that happens only if `found` has a row. The step's
+  /// `position` in its commit gives the insert its name.
+  std::optional<Statement> inserting_after(Statement first, const Step& step,
+                                           std::size_t position) && {
     parameters_ = std::move(first.parameters);
-    append_parts(first.text, {", added AS (INSERT INTO ", binding_.insert_target, " SELECT ",
-                              values_of(step), " FROM found)"});
+    append_parts(first.text, {", added", Digits{position}, " AS (INSERT INTO ",
+                              binding_.insert_target, " SELECT ", values_of(step), " FROM found)"});
     return finish_if_supported(step, std::move(first.text));
   }
 
@@ -151,7 +153,8 @@ class GuardedStatement : StatementWriter {
     if (step.action == Action::erase) return fmt::format("DELETE{}{} RETURNING 1", from(), where);
     if (step.action == Action::update && !settings.empty())
       return concatenate({update_text(settings), where, " RETURNING 1"});
-    const bool locks = step.action != Action::check_absent && binding_.stored().can_lock_rows;
+    const bool locks =
+        step.needs_lock && step.action != Action::check_absent && binding_.stored().can_lock_rows;
     return fmt::format("SELECT 1{}{}{}", from(), where, locks ? binding_.dialect->read_lock : "");
   }
 

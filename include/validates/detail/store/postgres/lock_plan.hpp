@@ -51,6 +51,7 @@ using StepBindings = std::vector<std::shared_ptr<const TableBinding>>;
 /// absent or the session may not lock it. Only advisory locks keep such a read valid.
 inline bool cannot_lock_row(const Step& step, const TableBinding& binding) {
   const StoredTable& table = binding.stored();
+  if (!step.needs_lock) return false;
   return step.action == Action::check_absent ||
          (step.action == Action::check_present && (!table.can_lock_rows || table.has_row_security));
 }
@@ -83,6 +84,7 @@ class LockPlan {
     const std::size_t versioned = reads_guarded_by_versions(commit, bindings);
     for (std::size_t at = 0; at < commit.steps.size(); ++at) {
       const RowUse use = use_at(at);
+      if (!use.step->needs_lock) continue;
       // Two commits that lock none of their reads must not each write what the other has read.
       if (versioned > 0 && !is_receipt(use))
         add(advisory_table_locks_, table_id("validates: versions ", *use.binding),

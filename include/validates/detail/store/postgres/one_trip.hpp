@@ -1,10 +1,12 @@
 #pragma once
 
+#include <validates/detail/store/library_tables.hpp>
 #include <validates/detail/store/postgres/guarded_statement.hpp>
 #include <validates/detail/store/postgres/lock_plan.hpp>
 #include <validates/detail/store/postgres/request.hpp>
 #include <validates/detail/store/postgres/result.hpp>
 #include <validates/detail/store/postgres/row_versions.hpp>
+#include <validates/detail/store/sql/altered_rows.hpp>
 #include <validates/detail/store/sql/session.hpp>
 #include <validates/detail/store/sql/table_binding.hpp>
 #include <validates/store/commit.hpp>
@@ -12,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -32,13 +35,14 @@ struct OneTrip {
 };
 
 /// Returns whether the commit uses the current time more than once. A commit reads the clock only
-/// once, so it must then save the time first.
+/// once, so it must then save the time first. Nothing is compared with the time of a receipt.
 inline bool uses_time_more_than_once(const Commit& commit) {
   std::size_t uses = 0;
   const auto count = [&](const Operand& operand) {
     uses += std::holds_alternative<Now>(operand) ? 1U : 0U;
   };
   for (const Step& step : commit.steps) {
+    if (validates::detail::is_receipts_table(*step.table)) continue;
     for (const Assignment& assignment : step.assignments) count(assignment.operand);
     for (const Condition& condition : step.conditions) count(condition.operand);
   }
@@ -49,12 +53,14 @@ inline constexpr const char* save_time_statement =
     "SELECT set_config('validates.now', "
     "round(date_part('epoch', clock_timestamp()) * 1e6)::int8::text, true)";
 
-/// True for one step, or one that is followed by an insert into another table: a write and its
-/// receipt. One statement can do both.
+/// True for one step, or one that is followed by up to two inserts into another table: a write, its
+/// receipt and the receipt's link. One statement can do them all.
 inline bool fits_one_statement(const std::vector<Step>& steps) {
-  if (steps.empty() || steps.size() > 2 || steps[0].action == Action::check_absent) return false;
-  return steps.size() == 1 ||
-         (steps[1].action == Action::insert && steps[0].table->name != steps[1].table->name);
+  if (steps.empty() || steps.size() > 3 || steps[0].action == Action::check_absent) return false;
+  return all_of(std::span{steps}.subspan(1), [&](const Step& step) {
+    return step.action == Action::insert && step.table == steps.back().table &&
+           step.table->name != steps[0].table->name;
+  });
 }
 
 /// Returns two statements for the reads that are guarded by versions. The first saves the versions,
@@ -91,8 +97,20 @@ inline bool append_steps(OneTrip& trip, const Commit& commit, const StepBindings
   return true;
 }
 
+/// Counts the bytes of the texts and byte strings in a step's assignments and conditions.
+inline std::size_t size_of(const Step& step) {
+  std::size_t bytes = 0;
+  const auto add = [&](const Operand& operand) {
+    if (const auto* value = std::get_if<Value>(&operand)) bytes += byte_size(*value);
+  };
+  for (const Assignment& assignment : step.assignments) add(assignment.operand);
+  for (const Condition& condition : step.conditions) add(condition.operand);
+  return bytes;
+}
+
 /// Returns whether the rows that the inserts return fit in a socket's usual buffers. A server that
 /// waits to send more is not idle, so no timeout would free the locks of a client that has stalled.
+/// A commit that reads its rows back gets about as much as it has sent.
 inline bool reply_fits_buffers(const Commit& commit, const StepBindings& bindings) {
   constexpr std::size_t buffered_bytes = 200'000;
   constexpr std::size_t bytes_per_result = 30;
@@ -100,12 +118,11 @@ inline bool reply_fits_buffers(const Commit& commit, const StepBindings& binding
   std::size_t bytes = 0;
   for (std::size_t at = 0; at < commit.steps.size(); ++at) {
     const Step& step = commit.steps[at];
+    if (commit.on_altered_row && writes_record(step))
+      bytes += bytes_per_result + bytes_per_column * step.table->columns.size() + 2 * size_of(step);
     if (!generates_values(step)) continue;
     bytes += bytes_per_result + bytes_per_column * returned_columns(*bindings[at]).size();
-    for (const Assignment& assignment : step.assignments) {
-      const auto* value = std::get_if<Value>(&assignment.operand);
-      if (value != nullptr && bindings[at]->stored().has_triggers) bytes += 2 * byte_size(*value);
-    }
+    if (bindings[at]->stored().has_triggers) bytes += 2 * size_of(step);
   }
   return bytes <= buffered_bytes;
 }
@@ -134,9 +151,9 @@ inline std::optional<OneTrip> one_trip(const Commit& commit, const StepBindings&
   if (part == Part::whole && !has_triggers && fits_one_statement(commit.steps)) {
     std::optional<Statement> clause =
         GuardedStatement{*bindings[0], options}.with_clause(commit.steps[0]);
-    if (clause && commit.steps.size() == 2) {
-      clause = GuardedStatement{*bindings[1], options}.inserting_after(std::move(*clause),
-                                                                       commit.steps[1]);
+    for (std::size_t at = 1; clause && at < commit.steps.size(); ++at) {
+      clause = GuardedStatement{*bindings[at], options}.inserting_after(std::move(*clause),
+                                                                        commit.steps[at], at);
     }
     if (!clause) return std::nullopt;
     trip.statements.push_back(std::move(*clause));

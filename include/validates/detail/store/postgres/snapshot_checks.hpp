@@ -73,23 +73,51 @@ inline void require_visible_duplicate(Connection& session, BindingCache& binding
                   step.table->name));
 }
 
-/// Throws if a receipt that was not found exists but is hidden by the snapshot. Only an insert,
-/// which is then undone, can tell.
+/// Returns whether a row that was not found exists but is hidden by the snapshot. Only an insert,
+/// which is then undone, can tell. A transaction must have been begun.
+inline bool is_hidden(Session& session, BindingCache& bindings, const Table& table,
+                      const Row& key) {
+  Row row;
+  for (const Column& column : table.columns) row.push_back(blank_value(column));
+  for (std::size_t at = 0; at < key.size(); ++at) row[table.primary_key[at]] = key[at];
+  const CrossRowRules no_rules;
+  session.execute({"SAVEPOINT validates_probe"});
+  const auto failure =
+      SqlStepExecutor{session, bindings, no_rules}.apply({{insertion(table, std::move(row))}});
+  session.execute({"ROLLBACK TO validates_probe"});
+  return failure && failure->violations.front().kind == Violation::Kind::row_exists;
+}
+
 inline void require_no_hidden_receipt(Connection& session, BindingCache& bindings, const Row& key) {
-  using Column = validates::detail::ReceiptColumn;
   const std::optional<std::string> level = session.snapshot_isolation();
   if (!level) return;
-  const Row blank{key[Column::owner], key[Column::scope], key[Column::key], 0, 0, Bytes{}, Bytes{}};
-  std::vector<Step> steps;
-  steps.push_back(insertion(validates::detail::receipts_table(), blank));
-  const Commit probe{TenantReceipts{session, bindings}.with_tenant_owners(std::move(steps))};
+  const Row stored_key = TenantReceipts{session, bindings}.stored_key(key);
   session.begin({});
-  const CrossRowRules no_rules;
-  const auto failure = SqlStepExecutor{session, bindings, no_rules}.apply(probe);
+  const bool exists = is_hidden(session, bindings, validates::detail::receipts_table(), stored_key);
   session.roll_back();
-  if (!failure || failure->violations.front().kind != Violation::Kind::row_exists) return;
+  if (!exists) return;
   throw isolation_error(StoreError::Cause::busy, *level,
                         "began before another wrote with the same idempotency key; run it again");
+}
+
+/// Throws if a check that takes no lock has passed only because the snapshot is out of date.
+inline void require_fresh_unlocked_checks(Connection& session, BindingCache& bindings,
+                                          const Commit& commit) {
+  for (const Step& step : commit.steps) {
+    const auto level = step.needs_lock ? std::nullopt : session.snapshot_isolation();
+    if (!level) continue;
+    if (step.action == Action::check_present) {
+      // The server refuses to lock a row that has changed since the snapshot.
+      session.execute({"SAVEPOINT validates_probe"});
+      static_cast<void>(
+          read_row(session, bindings, *step.table, step.key, session.dialect().read_lock));
+      session.execute({"ROLLBACK TO validates_probe"});
+    } else if (is_hidden(session, bindings, *step.table, step.key)) {
+      throw isolation_error(
+          StoreError::Cause::busy, *level,
+          fmt::format("began before another wrote to table '{}'; run it again", step.table->name));
+    }
+  }
 }
 
 }  // namespace validates::store::detail::postgres

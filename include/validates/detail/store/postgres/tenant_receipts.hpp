@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <utility>
@@ -22,9 +23,9 @@ namespace validates::store::detail::postgres {
 /// Keeps apart the receipts of tenants whose search paths lead to different tables of one name, but
 /// to the same table of receipts.
 ///
-/// The tenant in the schema of that table stores its receipts under the owner that it is given, and
-/// marks them. Any other tenant adds its schema to the owner. A receipt with a plain owner and no
-/// mark comes from an older release. It could be any tenant's, so it replays for all of them.
+/// The tenant in the schema of that table stores its receipts under the owner that it is given. Any
+/// other tenant adds its schema to the owner. A receipt of the first format that has a plain owner
+/// and no mark could be any tenant's, so it replays for all of them.
 class TenantReceipts {
  public:
   TenantReceipts(Connection& session, BindingCache& bindings)
@@ -52,14 +53,15 @@ class TenantReceipts {
   /// Returns the receipt that a lookup has found.
   [[nodiscard]] static std::optional<Row> found(const ReadBatch& reads, const Lookup& lookup) {
     std::optional<Row> row = reads.row(lookup.own);
-    if (!row) return unless_marked(reads.row(lookup.legacy));
-    remove_mark((*row)[Column::result]);
-    return row;
+    return row ? row : if_of_any_tenant(reads.row(lookup.legacy));
   }
 
   /// Lists the tenant's own receipts, and once there are none, those of older releases. This serves
   /// pruning, which erases each page before it asks for the next.
   [[nodiscard]] std::vector<Row> scan(Range range) const {
+    for (Row* bound : {&range.after, &range.before}) {
+      if (range.prefix.empty() && !bound->empty()) *bound = stored_key(std::move(*bound));
+    }
     const std::optional<Value> owner =
         range.prefix.size() == 1 ? tenant_owner(range.prefix.front()) : std::nullopt;
     if (!owner) return scan_stored(range);
@@ -73,13 +75,13 @@ class TenantReceipts {
       range.after.push_back(rows.back()[Column::created_at]);
       append_all(range.after, project(rows.back(), table().primary_key));
       for (Row& row : std::exchange(rows, {})) {
-        if (!remove_mark(row[Column::result])) rows.push_back(std::move(row));
+        if (is_of_any_tenant(row)) rows.push_back(std::move(row));
       }
     }
     return rows;
   }
 
-  /// Gives each new receipt its mark or its tenant's owner. A receipt that an older release has
+  /// Gives each new receipt its tenant's owner. A receipt that an older release has
   /// already written keeps its key, so that the insert is refused.
   [[nodiscard]] std::vector<Step> with_tenant_owners(std::vector<Step> steps) const {
     ReadBatch reads{session_, bindings_};
@@ -87,15 +89,15 @@ class TenantReceipts {
     for (Step& step : steps) {
       if (step.action != Action::insert || !validates::detail::is_receipts_table(*step.table))
         continue;
-      if (tenant_owner(step.key[Column::owner])) {
-        of_other_tenants.emplace_back(&step, reads.by_key(table(), step.key));
-      } else {
-        add_mark(assigned_value(step, Column::result));
-      }
+      if (!tenant_owner(step.key[Column::owner])) continue;
+      const bool is_link =
+          LinkOwner::parse(std::get<std::string>(step.key[Column::owner])).has_value();
+      of_other_tenants.emplace_back(
+          &step, is_link ? ReadBatch::Ticket{} : reads.by_key(table(), step.key));
     }
     reads.run();
     for (const auto& [step, legacy] : of_other_tenants) {
-      if (unless_marked(reads.row(legacy))) continue;
+      if (if_of_any_tenant(reads.row(legacy))) continue;
       step->key = stored_key(std::move(step->key));
       assigned_value(*step, Column::owner) = Value{step->key[Column::owner]};
     }
@@ -104,38 +106,19 @@ class TenantReceipts {
 
  private:
   using Column = validates::detail::ReceiptColumn;
-
-  static constexpr std::byte continuation_bit{0x80};
+  using LinkOwner = validates::detail::LinkOwner;
 
   static const Table& table() { return validates::detail::receipts_table(); }
 
-  /// Returns the last byte of a result's first number. A result starts with a tag and then that
-  /// number in LEB128.
-  static Bytes::iterator end_of_first_number(Bytes& result) {
-    if (result.empty()) return result.end();
-    auto last = result.begin() + 1;
-    while (last != result.end() && *last >= continuation_bit) ++last;
-    return last;
-  }
-
-  /// Marks a result by padding its first number with a leading zero, which older releases read past
-  /// and never write.
-  static void add_mark(Value& result) {
-    auto& bytes = std::get<Bytes>(result);
-    const auto last = end_of_first_number(bytes);
-    if (last == bytes.end()) return;
-    *last |= continuation_bit;
-    bytes.insert(last + 1, std::byte{0});
-  }
-
-  /// Removes the mark from a result, and returns whether it had one.
-  static bool remove_mark(Value& result) {
-    auto& bytes = std::get<Bytes>(result);
-    const auto last = end_of_first_number(bytes);
-    if (last == bytes.end() || last == bytes.begin() + 1 || *last != std::byte{0}) return false;
-    *(last - 1) &= ~continuation_bit;
-    bytes.erase(last);
-    return true;
+  /// A result starts with a tag and a number in LEB128. In the first format, a needless zero at the
+  /// end of that number marks a receipt of the tenant in the table's own schema.
+  static bool is_of_any_tenant(const Row& receipt) {
+    if (std::get<std::int64_t>(receipt[Column::format]) >= validates::detail::linked_receipt_format)
+      return false;
+    const auto& result = std::get<Bytes>(receipt[Column::result]);
+    std::size_t last = 1;
+    while (last < result.size() && result[last] >= std::byte{0x80}) ++last;
+    return last == 1 || last >= result.size() || result[last] != std::byte{0};
   }
 
   /// Returns the owner qualified by its tenant's schema. Returns nothing for the tenant in the
@@ -143,6 +126,12 @@ class TenantReceipts {
   [[nodiscard]] std::optional<Value> tenant_owner(const Value& given) const {
     using validates::detail::table_owner_prefix;
     const auto& owner = std::get<std::string>(given);
+    if (std::optional<LinkOwner> link = LinkOwner::parse(owner)) {
+      const std::optional<Value> table_owner = tenant_owner(link->table);
+      if (!table_owner) return std::nullopt;
+      link->table = std::get<std::string>(*table_owner);
+      return link->text();
+    }
     const auto receipts = bindings_.for_reading(session_, table());
     const std::string& receipts_schema = receipts->stored().schema;
     if (owner == validates::detail::batch_owner) {
@@ -163,10 +152,8 @@ class TenantReceipts {
     return std::get<Value>(step.assignments.at(at).operand);
   }
 
-  /// Returns the receipt if it has no mark, and so comes from an older release.
-  [[nodiscard]] static std::optional<Row> unless_marked(std::optional<Row> row) {
-    if (row && remove_mark((*row)[Column::result])) return std::nullopt;
-    return row;
+  [[nodiscard]] static std::optional<Row> if_of_any_tenant(std::optional<Row> row) {
+    return row && is_of_any_tenant(*row) ? std::move(row) : std::nullopt;
   }
 
   [[nodiscard]] std::vector<Row> scan_stored(const Range& range) const {

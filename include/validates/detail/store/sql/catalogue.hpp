@@ -93,6 +93,12 @@ struct StoredTable {
   /// True if the table has triggers besides those of its constraints, or is partitioned and so may
   /// have them. A trigger can skip an insert without an error.
   bool has_triggers = false;
+  /// True if the database computes a column from the others, as for GENERATED ALWAYS AS.
+  bool has_computed_columns = false;
+
+  /// True if the database may generate the key of an erased row again.
+  bool reuses_keys = false;
+
   /// True if the table has PostgreSQL rules, which rewrite statements.
   bool has_rules = false;
   /// True if other tables inherit from this one. Reads see their rows, but its indexes do not.

@@ -71,20 +71,35 @@ inline std::string create_index(const Table& table, const Index& index, const Di
                      qualified(dialect.schema_on_index ? table.schema : "", name), definition);
 }
 
-/// Returns the ALTER TABLE statement that adds a column. Existing rows get zero or an empty value,
-/// unless the column is nullable.
+/// Returns the literal for a value that is not null, as the column stores it.
+inline std::string column_literal(const Table& table, std::size_t column, const Value& value,
+                                  const Dialect& dialect) {
+  const std::optional<ColumnForm> form = recorded_form(table, column);
+  if (!form || form->kind != ColumnForm::Kind::decimal || dialect.stores_decimal_units)
+    return dialect.literal(table.columns[column].type, value);
+  return std::string{
+      validates::detail::DecimalText{std::get<std::int64_t>(value), static_cast<int>(form->scale)}
+          .view()};
+}
+
+inline Value blank_value(const Column& column) {
+  if (column.nullable) return {};
+  if (column.type == Type::real) return 0.0;
+  if (column.type == Type::text) return std::string{};
+  if (column.type == Type::bytes) return Bytes{};
+  return std::int64_t{0};
+}
+
+/// Returns the ALTER TABLE statement that adds a column, or an empty text if no one value is right
+/// for all the existing rows.
 inline std::string add_column(const Table& table, std::size_t at, const Dialect& dialect) {
   const Column& column = table.columns[at];
-  Value blank = std::int64_t{0};
-  if (column.type == Type::real) blank = Value{0.0};
-  if (column.type == Type::text) blank = Value{std::string{}};
-  if (column.type == Type::bytes) blank = Value{Bytes{}};
-  if (const auto form = recorded_form(table, at); form && form->kind == ColumnForm::Kind::json)
-    blank = Value{std::string{form->items == ColumnForm::Items::no_array ? "{}" : "[]"}};
+  const std::optional<Value> value = column.backfill ? column.backfill() : blank_value(column);
+  if (!value || column.generated) return "";
   return fmt::format(
-      "ALTER TABLE {} ADD COLUMN {} {}{}", table_name(table), identifier(column.name),
-      dialect.column_type(table, at),
-      column.nullable ? "" : " NOT NULL DEFAULT " + dialect.literal(column.type, blank));
+      "ALTER TABLE {} ADD COLUMN {} {}{}{}", table_name(table), identifier(column.name),
+      dialect.column_type(table, at), column.nullable ? "" : " NOT NULL",
+      is_null(*value) ? "" : " DEFAULT " + column_literal(table, at, *value, dialect));
 }
 
 inline std::string check_constraint(const Table& table, const Check& check,
@@ -105,12 +120,9 @@ inline std::string check_constraint(const Table& table, const Check& check,
   Terms choices;
   const std::optional<ColumnForm> form = recorded_form(table, check.column);
   for (const Value& value : check.values) {
-    std::string bound = dialect.literal(type, value);
-    if (form && form->kind == ColumnForm::Kind::decimal && !dialect.stores_decimal_units) {
-      bound = validates::detail::DecimalText{std::get<std::int64_t>(value),
-                                             static_cast<int>(form->scale)}
-                  .view();
-    }
+    const std::string bound = check.measure == length
+                                  ? dialect.literal(type, value)
+                                  : column_literal(table, check.column, value, dialect);
     choices.push_back(fmt::format("{} {} {}", subject, operator_text(check.relation), bound));
   }
   // PostgreSQL orders NaN above every number, whereas the validation rules reject NaN.

@@ -5,6 +5,7 @@
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/store/library_tables.hpp>
 #include <validates/detail/store/schema_error.hpp>
+#include <validates/detail/store/sql/altered_rows.hpp>
 #include <validates/detail/store/sql/binding_cache.hpp>
 #include <validates/detail/store/sql/foreign_keys.hpp>
 #include <validates/detail/store/sql/group_query.hpp>
@@ -90,6 +91,14 @@ class SqlStepExecutor final : public StepExecutor {
         binding->stored().has_row_security ? read("") : std::nullopt;
     std::optional<Row> locked = read(lock);
     return locked || !unlocked ? std::move(locked) : read("");
+  }
+
+  void report_altered_rows(const Commit& commit, const std::vector<Row>& inserted) override {
+    if (!may_alter_rows(session_, bindings_, commit)) return;
+    for (const auto& [step, table, key] : written_rows(commit, inserted)) {
+      if (std::optional<Row> stored = read_row(session_, bindings_, *table, key))
+        commit.on_altered_row(step, std::move(*stored));
+    }
   }
 
   std::vector<Row> scan(const Table& table, const Range& range) override {

@@ -276,8 +276,14 @@ class TableBinding {
       return fmt::format("column '{}' {}", column.name, problem);
     };
     if (position == stored_.columns.size()) {
-      add_mismatch(Severity::blocks_reads, about("does not exist"),
-                   add_column(table, at, *dialect));
+      const std::string fix = add_column(table, at, *dialect);
+      add_mismatch(
+          Severity::blocks_reads,
+          about(fix.empty() ? fmt::format("does not exist, and no default is known to suit "
+                                          "the existing rows; add it as {} and fill it",
+                                          dialect->column_type(table, at))
+                            : "does not exist"),
+          fix);
       return;
     }
     const StoredColumn& stored = stored_.columns[position];

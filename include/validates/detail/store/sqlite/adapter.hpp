@@ -103,6 +103,10 @@ class Adapter final : public CrossRowStore {
     return key;
   }
 
+  [[nodiscard]] bool reuses_keys(const Table& table) override {
+    return bindings_->for_reading(*reader_with_warm_cache(), table)->stored().reuses_keys;
+  }
+
   [[nodiscard]] std::vector<Mismatch> verify(const Table& table) {
     return verify_table(*reader(), *bindings_, table);
   }

@@ -146,6 +146,15 @@ inline std::string definition_of(Session& session, const Table& table) {
       .at(0);
 }
 
+/// A temporary trigger counts too, since a borrowed connection may have one.
+inline bool has_triggers(Session& session, const Table& table) {
+  const std::string query = fmt::format(
+      "SELECT name FROM (SELECT * FROM {} UNION ALL SELECT * FROM sqlite_temp_master) "
+      "WHERE type = 'trigger' AND tbl_name = $1 COLLATE NOCASE",
+      qualified(schema_of(table), "sqlite_master"));
+  return !select_texts(session, query, {table.name}, 1).empty();
+}
+
 /// Reads the table's catalogue, or returns nothing if there is no such table. `version` must have
 /// been read beforehand, so that a migration in between makes the result look outdated.
 inline std::optional<StoredTable> inspect(Session& session, const Table& table,
@@ -164,10 +173,15 @@ inline std::optional<StoredTable> inspect(Session& session, const Table& table,
   }
 
   const Tokens source = tokens_of(names[0][1]);
+  const auto mentions = [&](std::string_view word) {
+    return any_of(source, [&](const Token& token) { return token.is(word); });
+  };
   StoredTable stored{.schema = schema,
                      .version = version,
-                     .resolves_conflicts =
-                         any_of(source, [](const Token& token) { return token.is("conflict"); })};
+                     .has_triggers = has_triggers(session, table),
+                     .has_computed_columns = mentions("as"),
+                     .reuses_keys = !mentions("autoincrement"),
+                     .resolves_conflicts = mentions("conflict")};
   const std::string indexes =
       "SELECT list.name, origin, sql, iif(\"unique\", 'y', '') FROM pragma_index_list($1, $2) AS "
       "list LEFT JOIN " +

@@ -172,6 +172,7 @@ std::shared_ptr<const TableMapping> map_repository(Store& store, const std::stri
                   "number and type");
     std::shared_ptr<const TableMapping> mapping = map_related_model<T>(store, table, options);
     check_relations(*mapping, options);
+    register_cascades(*mapping);
     return mapping;
   } else {
     if (!options.parents.empty())

@@ -85,6 +85,9 @@ void add_group(TableMapping& mapping, Relations& relations, GroupDefinition grou
 /// exactly one parent option or needs none.
 void check_relations(const TableMapping& mapping, const RepositoryOptions& options);
 
+/// Tells the erases of the model's parents about its cascades.
+void register_cascades(const TableMapping& mapping);
+
 /// Returns the store's interface for rules across rows, or throws `std::invalid_argument`.
 store::CrossRowStore& cross_row_store(const TableMapping& mapping);
 

@@ -5,6 +5,7 @@
 #include <validates/detail/store/algorithms.hpp>
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/store/table_validation.hpp>
+#include <validates/detail/write/cascade_registry.hpp>
 #include <validates/detail/write/check_constraints.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
 
@@ -163,6 +164,13 @@ VALIDATES_INLINE void check_relations(const TableMapping& mapping,
     throw_invalid_table(mapping.table,
                         fmt::format("a parent is given for '{}', which is in {}", option.members[0],
                                     named == 0 ? "no child_of" : "several child_of"));
+  }
+}
+
+VALIDATES_INLINE void register_cascades(const TableMapping& mapping) {
+  for (const ParentLink& link : mapping.relations->parents) {
+    if (link.reference.on_erase == store::OnErase::cascade)
+      CascadeRegistry::add(mapping, link.reference);
   }
 }
 

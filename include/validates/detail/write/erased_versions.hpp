@@ -1,0 +1,143 @@
+#pragma once
+
+#include <validates/detail/store/algorithms.hpp>
+#include <validates/detail/write/draft.hpp>
+#include <validates/detail/write/fence_table.hpp>
+#include <validates/detail/write/table_mapping.hpp>
+#include <validates/store/cross_row.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+namespace validates::detail {
+
+/// Returns whether a new record can get the key of an erased one.
+inline bool can_reuse_keys(Store& store, const store::Table& table) {
+  if (counts_its_key(table)) return store.cross_row() && store.cross_row()->reuses_keys(table);
+  return store::detail::none_of(
+      table.primary_key, [&](std::size_t column) { return table.columns[column].generated; });
+}
+
+/// Keeps a copy of an erased record from passing for a later record with the same key. One row
+/// among the fences holds the highest version that was erased from a table, and each new record
+/// starts above that. An object of this class serves one commit.
+///
+/// Tables of one name share that row whatever their schemas, since one table can be reached with
+/// and without its schema, and a version that starts higher than it must does no harm.
+class ErasedVersions {
+ public:
+  /// These values of `TableMapping::erased_version_hint` are no versions.
+  static constexpr std::int64_t no_hint = std::numeric_limits<std::int64_t>::min();
+  static constexpr std::int64_t never_erased = no_hint + 1;
+
+  explicit ErasedVersions(Store& store) : store_{store} {}
+
+  /// Returns the version that a new record must exceed. If `may_guess`, it saves a read by taking
+  /// what the repository saw last.
+  std::int64_t for_insert(const TableMapping& mapping, bool may_guess) {
+    Use& use = use_of(mapping.table, mapping.erased_version_hint.get(), may_guess);
+    use.inserts = true;
+    return std::max(use.stored, use.erased);
+  }
+
+  /// `hint` is null for a table that is reached only by a cascade.
+  void note_erase(const store::Table& table, std::int64_t version, std::atomic<std::int64_t>* hint,
+                  bool may_guess) {
+    Use& use = use_of(table, hint, may_guess);
+    use.erased = std::max(use.erased, version);
+  }
+
+  /// True if a failure of the commit may only mean that a hint was out of date.
+  [[nodiscard]] bool has_guessed() const { return has_guessed_; }
+
+  /// Adds the steps that check and raise the stored versions. They must follow the inserts: an
+  /// insert waits for a rival's erase of its key, and the check then sees that erase.
+  void add_steps(Draft& draft) const {
+    for (const auto& [name, use] : uses_) {
+      if (use.inserts || use.erased != never_erased) draft.add(step_for(name, use));
+    }
+  }
+
+  /// Call this once the commit has applied.
+  void update_hints() const {
+    for (const auto& [name, use] : uses_) {
+      if (use.hint != nullptr) *use.hint = std::max(use.stored, use.erased);
+    }
+  }
+
+  void forget_hints() const {
+    for (const auto& [name, use] : uses_) {
+      if (use.hint != nullptr) *use.hint = no_hint;
+    }
+  }
+
+ private:
+  static constexpr std::size_t number_column = 2;
+
+  struct Use {
+    std::atomic<std::int64_t>* hint = nullptr;
+    std::int64_t stored = no_hint;
+
+    /// This is the highest version that the commit erases.
+    std::int64_t erased = never_erased;
+    bool inserts = false;
+  };
+
+  Use& use_of(const store::Table& table, std::atomic<std::int64_t>* hint, bool may_guess) {
+    const std::string name = "validates: erased from " + table.name;
+    if (const auto known = uses_.find(name); known != uses_.end()) return known->second;
+    std::int64_t stored = may_guess && hint != nullptr ? hint->load() : no_hint;
+    has_guessed_ = has_guessed_ || stored != no_hint;
+    if (stored == no_hint) {
+      stored = read(name);
+      if (hint != nullptr) *hint = stored;
+    }
+    return uses_[name] = {.hint = hint, .stored = stored};
+  }
+
+  /// A service that uses neither keys nor fences may never have created the library's tables.
+  std::int64_t read(const std::string& name) {
+    std::optional<store::Row> row;
+    try {
+      row = store_.read(fences_table(), {name});
+    } catch (const StoreError& error) {
+      if (error.cause() != StoreError::Cause::schema) throw;
+      store_.prepare(fences_table());
+      row = store_.read(fences_table(), {name});
+    }
+    return row ? std::get<std::int64_t>((*row)[number_column]) : never_erased;
+  }
+
+  static store::Step step_for(const std::string& name, const Use& use) {
+    using enum store::Action;
+    using enum store::Relation;
+    const bool raises = use.erased > use.stored;
+    if (use.stored == never_erased && raises)
+      return insertion(fences_table(), {name, "versions", use.erased, std::string{}});
+    store::Step step{raises ? update : check_present, &fences_table(), {name}};
+    step.needs_lock = raises;
+    if (use.stored == never_erased) {
+      step.action = check_absent;
+      return step;
+    }
+    if (use.inserts) step.conditions.push_back({number_column, less_or_equal, use.stored});
+    if (use.erased != never_erased)
+      step.conditions.push_back({number_column, raises ? less : greater_or_equal, use.erased});
+    if (raises) step.assignments.push_back({number_column, use.erased});
+    return step;
+  }
+
+  Store& store_;
+
+  /// The keys are the names of the stored rows.
+  std::map<std::string, Use> uses_;
+  bool has_guessed_ = false;
+};
+
+}  // namespace validates::detail
