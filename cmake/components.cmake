@@ -5,6 +5,7 @@
 #   HEADERS  path prefixes below include/validates/ and below its detail/; a file belongs to its last
 #            match
 #   NEEDS    one string for each dependency: its target, then the arguments of find_package
+#   USES     the same for each dependency that only some programs need, and that may be missing
 
 include("${CMAKE_CURRENT_LIST_DIR}/component-functions.cmake")
 set(validates_components "")
@@ -12,7 +13,8 @@ set(validates_components "")
 validates_component(core
   HEADERS validates.hpp core/ rules/
   NEEDS "fmt::fmt fmt 9 CONFIG"
-        "Boost::headers Boost 1.74 CONFIG")
+        "Boost::headers Boost 1.74 CONFIG"
+  USES "utf8proc::utf8proc Utf8proc MODULE")
 
 validates_component(pattern
   BRINGS core

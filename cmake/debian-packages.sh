@@ -1,7 +1,7 @@
 # Sourced, in the project's root, by the scripts that build it: what each needs from Debian 12.
 
 example_packages=(g++ cmake ninja-build libboost1.81-dev libfmt-dev librange-v3-dev libxxhash-dev
-  libsqlite3-dev nlohmann-json3-dev)
+  libsqlite3-dev nlohmann-json3-dev libutf8proc-dev)
 test_packages=("${example_packages[@]}" catch2 git iso-codes libre2-dev libpq-dev postgresql
   pgbouncer libhiredis-dev redis-server libyaml-cpp-dev libicu-dev libcpp-httplib-dev pkgconf
   curl libbenchmark-dev libvalijson-dev libsimdjson-dev)

@@ -1,8 +1,8 @@
 # The body of a find module for a library whose Debian package has no CMake configuration. It
-# defines `target` from one header and one library file.
+# defines `target` from one header and one library file, for which `library` lists the names.
 macro(validates_find_plain_library package target header library)
   find_path(${package}_INCLUDE_DIR ${header})
-  find_library(${package}_LIBRARY ${library})
+  find_library(${package}_LIBRARY NAMES ${library} NAMES_PER_DIR)
   mark_as_advanced(${package}_INCLUDE_DIR ${package}_LIBRARY)
 
   include(FindPackageHandleStandardArgs)

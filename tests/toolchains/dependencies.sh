@@ -21,7 +21,7 @@ conda_environment() {
 # warns of every index that ignores case.
 conda_libraries() {
   conda_environment libraries fmt icu libboost-devel libhiredis libpq nlohmann_json range-v3 re2 \
-    simdjson xxhash yaml-cpp 'libsqlite[build_number=">=100"]'
+    libutf8proc simdjson xxhash yaml-cpp 'libsqlite[build_number=">=100"]'
 }
 
 # Installing libc++ 19 would remove any other version, so it is only unpacked. Sets `libcxx_flags`
@@ -47,5 +47,5 @@ link_headers() {
   local headers=$work/$1/headers
   mkdir -p "$headers"
   ln -sfn "$2/boost" /usr/include/catch2 \
-    "${3:-/usr/include}"/{concepts,fmt,meta,nlohmann,range,std,xxhash.h} "$headers"
+    "${3:-/usr/include}"/{concepts,fmt,meta,nlohmann,range,std,utf8proc.h,xxhash.h} "$headers"
 }

@@ -19,6 +19,9 @@ endif()
 add_executable(house house.cpp)
 target_link_libraries(house PRIVATE validates::core)
 
+add_executable(names EXCLUDE_FROM_ALL names.cpp)
+target_link_libraries(names PRIVATE validates::core)
+
 if(TARGET validates::sqlite)
   add_executable(signup signup.cpp)
   target_link_libraries(signup PRIVATE validates::sqlite)
