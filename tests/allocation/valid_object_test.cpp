@@ -77,9 +77,10 @@ TEST_CASE("the benchmarks' form allocates nothing once its pattern is warm") {
 struct Contact {
   std::string email;
 };
-VALIDATES(Contact, is::normalized<&Contact::email>(is::trimmed, is::squished, is::downcased))
+VALIDATES(Contact,
+          is::normalized<&Contact::email>(is::trimmed, is::squished, is::downcased, is::nfc))
 
-TEST_CASE("the built-in steps that normalise allocate nothing") {
+TEST_CASE("the built-in steps that normalise allocate nothing for ASCII") {
   Contact contact{
       GENERATE("someone.with.a.long.name@example.com", " Someone.With.A.Long.Name@example.com\n")};
   const std::size_t before = allocations;

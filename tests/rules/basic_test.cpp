@@ -21,7 +21,7 @@ constexpr std::optional<int> none;
 
 TEST_CASE("presence and absence") {
   VERIFY("v:blank", one<presence>(" \t\u3000\u00a0"sv));
-  VERIFY("", one<presence>("\u200b"sv));
+  VERIFY("v:blank", one<presence>("\u200b"sv));
   VERIFY("", one<presence>(false));
   VERIFY("v:blank", one<presence, greater_than<3>>(none));
   VERIFY("v:blank", one<presence>(std::optional{" "sv}));

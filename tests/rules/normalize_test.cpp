@@ -21,7 +21,7 @@ std::string after(auto step, std::string text) {
 TEST_CASE("the built-in steps know Unicode's white space, and leave other bytes alone") {
   CHECK(after(is::trimmed, "\u00a0 a \u2003b\u3000\n") == "a \u2003b");
   CHECK(after(is::squished, "\u00a0 a \u2003b\tc\u3000\n") == "a b c");
-  CHECK(after(is::downcased, "ÀB@[Z") == "Àb@[z");
+  CHECK(after(is::downcased, "ÀB@[Z") == "àb@[z");
   for (const char* clean : {"", "à", "Å\xA0", "\xC2", "a b"}) {
     CHECK(after(is::trimmed, clean) == clean);
     CHECK(after(is::squished, clean) == clean);

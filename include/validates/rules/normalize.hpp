@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/rules/text_cleaning.hpp>
+#include <validates/detail/rules/unicode_steps.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/rules/field.hpp>
 #include <validates/rules/nested.hpp>
@@ -31,6 +32,12 @@ struct NullIfBlank {
 
   template <Optional Value>
   constexpr void operator()(Value& value) const {
+    if constexpr (Text<ContentOf<Value>>) {
+      if (!std::is_constant_evaluated() && value) {
+        const std::string_view text = as_text(*value);
+        if (skip_while(is_trimmed_away, text, 0) < text.size()) return;
+      }
+    }
     if (is_blank(value)) value.reset();
   }
 };
@@ -291,12 +298,14 @@ inline constexpr detail::Normalized<detail::MemberList<Member, More...>> normali
 /// `normalizing([](User& user) { ... })` declares a step that gets the whole model.
 inline constexpr detail::NormalizingBuilder normalizing{};
 
-/// Removes Unicode white space from both ends.
+/// Removes white space and invisible characters from both ends. An emoji sequence stays whole.
 inline constexpr detail::TextStep<"trimmed", detail::trim> trimmed{};
 /// Trims, and turns each inner run of white space into one space.
 inline constexpr detail::TextStep<"squished", detail::squish> squished{};
-/// Turns A to Z into a to z, which is the folding of `ignore_case`.
-inline constexpr detail::TextStep<"downcased", detail::downcase> downcased{};
+/// Turns the capitals of every script into small letters. It needs utf8proc.
+inline constexpr detail::Downcased downcased{};
+/// Composes letters and their accents, as Unicode's Normalization Form C does. It needs utf8proc.
+inline constexpr detail::Composed nfc{};
 /// Empties an optional whose content is blank.
 inline constexpr detail::NullIfBlank null_if_blank{};
 

@@ -1,14 +1,14 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
+#include <validates/detail/core/blank_text.hpp>
 #include <validates/detail/core/compiler.hpp>
-#include <validates/detail/core/utf8.hpp>
 
 namespace validates {
 namespace detail {
 
 /// Returns true for empty optionals, pointers and containers, and for text that has only white
-/// space. `false` and `0` are not blank.
+/// space and invisible characters. `false` and `0` are not blank.
 template <class Value>
 [[VALIDATES_ALWAYS_INLINE]] constexpr bool is_blank(const Value& value) {
   if constexpr (Nullable<Value>) {

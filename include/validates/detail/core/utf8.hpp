@@ -36,6 +36,32 @@ constexpr CodePoint decode_utf8(std::string_view text, std::size_t at) {
   return {value, bytes};
 }
 
+/// Decodes the last code point of a text that is not empty.
+constexpr CodePoint decode_last_utf8(std::string_view text) {
+  for (std::size_t bytes = 1; bytes <= 4 && bytes <= text.size(); ++bytes) {
+    const CodePoint point = decode_utf8(text, text.size() - bytes);
+    if (point.value != malformed && point.bytes == bytes) return point;
+  }
+  return {malformed, 1};
+}
+
+/// The code points from `first` to `last`, including both.
+struct CodePointRange {
+  char32_t first;
+  char32_t last;
+
+  [[nodiscard]] constexpr bool has(char32_t c) const { return c >= first && c <= last; }
+};
+
+/// Returns whether one of the ranges, which must be in ascending order, has `c`.
+template <std::size_t Size>
+constexpr bool is_in(const CodePointRange (&ranges)[Size], char32_t c) {
+  for (const CodePointRange& range : ranges) {
+    if (c <= range.last) return c >= range.first;
+  }
+  return false;
+}
+
 constexpr bool is_utf8(std::string_view text) {
   for (std::size_t at = 0; at < text.size();) {
     const CodePoint point = decode_utf8(text, at);
@@ -75,28 +101,6 @@ constexpr std::size_t count_code_points(std::string_view text) {
   unsigned seen = 0;
   for (std::size_t i = 0; i + 1 < count; ++i) seen |= static_cast<unsigned char>(text[i]);
   return seen < 0x80 || count_code_points(text) >= count;
-}
-
-/// Returns true if `c` has Unicode's White_Space property.
-constexpr bool is_white_space(char32_t c) {
-  return (c >= 0x09 && c <= 0x0D) || c == 0x20 || c == 0x85 || c == 0xA0 || c == 0x1680 ||
-         (c >= 0x2000 && c <= 0x200A) || c == 0x2028 || c == 0x2029 || c == 0x202F || c == 0x205F ||
-         c == 0x3000;
-}
-
-constexpr bool is_all_white_space(std::string_view text) {
-  for (std::size_t at = 0; at < text.size();) {
-    const CodePoint point = decode_utf8(text, at);
-    if (!is_white_space(point.value)) return false;
-    at += point.bytes;
-  }
-  return true;
-}
-
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool is_blank_text(std::string_view text) {
-  const bool starts_with_visible_ascii =
-      !text.empty() && static_cast<signed char>(text.front()) > ' ';
-  return !starts_with_visible_ascii && is_all_white_space(text);
 }
 
 }  // namespace validates::detail

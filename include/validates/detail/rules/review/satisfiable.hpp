@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/description.hpp>
+#include <validates/detail/core/blank_text.hpp>
 #include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/utf8.hpp>
 #include <validates/detail/rules/exact_comparison.hpp>
