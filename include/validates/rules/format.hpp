@@ -3,6 +3,7 @@
 #include <validates/detail/core/uuid.hpp>
 #include <validates/detail/rules/syntax/email.hpp>
 #include <validates/detail/rules/syntax/host.hpp>
+#include <validates/detail/rules/syntax/http_url.hpp>
 #include <validates/detail/rules/syntax/time.hpp>
 #include <validates/detail/rules/syntax/uri.hpp>
 #include <validates/rules/text.hpp>
@@ -12,6 +13,8 @@
 namespace validates::is {
 
 inline constexpr detail::Format<"email", "is not an email address", detail::is_email> email{};
+inline constexpr detail::Format<"idn_email", "is not an email address", detail::is_idn_email>
+    idn_email{};
 inline constexpr detail::Format<"uuid", "is not a UUID", detail::is_uuid> uuid{};
 inline constexpr detail::Format<"ipv4", "is not an IPv4 address", detail::is_ipv4> ipv4{};
 inline constexpr detail::Format<"ipv6", "is not an IPv6 address", detail::is_ipv6> ipv6{};

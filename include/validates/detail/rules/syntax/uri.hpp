@@ -30,42 +30,33 @@ constexpr bool is_bracketed_host(std::string_view text) {
          user_characters.contains_all(text);
 }
 
-struct UriParts {
-  bool valid = false;
-  std::string_view host{};
-  std::string_view port{};
-};
+/// Removes the user and the `@` from the front of an authority, if they are there.
+constexpr void skip_user(std::string_view& text) {
+  std::string_view after_user = text;
+  take_escaped(after_user, user_characters);
+  if (skip(after_user, '@')) text = after_user;
+}
 
-constexpr UriParts parse_uri(std::string_view text) {
+constexpr bool ends_authority(std::string_view rest) {
+  return rest.empty() || rest[0] == '/' || rest[0] == '?' || rest[0] == '#';
+}
+
+constexpr bool is_uri(std::string_view text) {
   if (ascii_letters.prefix_length(take_while(text, scheme_characters)) == 0 || !skip(text, ':'))
-    return {};
-  UriParts parts;
+    return false;
   if (skip_word(text, "//")) {
-    std::string_view after_user = text;
-    take_escaped(after_user, user_characters);
-    if (skip(after_user, '@')) text = after_user;
-    if (skip(text, '[')) {
-      parts.host = take_until(text, ']');
-      if (!skip(text, ']') || !is_bracketed_host(parts.host)) return {};
-    } else {
-      parts.host = take_escaped(text, host_characters);
+    skip_user(text);
+    if (!skip(text, '[')) {
+      take_escaped(text, host_characters);
+    } else if (!is_bracketed_host(take_until(text, ']')) || !skip(text, ']')) {
+      return false;
     }
-    if (skip(text, ':')) parts.port = take_while(text, ascii_digits);
-    if (!text.empty() && text[0] != '/' && text[0] != '?' && text[0] != '#') return {};
+    if (skip(text, ':')) take_while(text, ascii_digits);
+    if (!ends_authority(text)) return false;
   }
   take_escaped(text, path_characters);
   if (skip(text, '#')) take_escaped(text, path_characters);
-  parts.valid = text.empty();
-  return parts;
-}
-
-constexpr bool is_uri(std::string_view text) { return parse_uri(text).valid; }
-
-/// Returns true for an http or https URI that has a host, and whose port, if any, is at most 65535.
-constexpr bool is_http_url(std::string_view text) {
-  const UriParts parts = parse_uri(text);
-  return parts.valid && (skip_word(text, "http:") || skip_word(text, "https:")) &&
-         !parts.host.empty() && parts.port.size() <= 5 && digits_value(parts.port) <= 65535;
+  return text.empty();
 }
 
 }  // namespace validates::detail
