@@ -4,6 +4,7 @@
 #include <validates/detail/core/compiler.hpp>
 #include <validates/detail/rules/calendar.hpp>
 #include <validates/detail/rules/exact_comparison.hpp>
+#include <validates/detail/rules/secret_members.hpp>
 #include <validates/rules/fixed_decimal.hpp>
 
 #include <cstddef>
@@ -229,12 +230,37 @@ template <Comparison How, Bound X, class Value>
   return compares_unless_empty<How>(value, read_bound<X, Value>(scope));
 }
 
-/// Returns the bound for an error message. The result is that of `describe_bound`, except that a
-/// numeric run-time input is shown by its value.
+/// Returns true if the bound `X` is not empty and `value` equals it.
 template <Bound X, class Value>
-constexpr auto bound_for_message([[maybe_unused]] const auto& scope) {
+[[VALIDATES_ALWAYS_INLINE]] constexpr bool equals_bound(const Value& value, const auto& scope) {
+  if constexpr (X.constant) {
+    return meets_bound<Comparison::equals, X>(value, scope);
+  } else {
+    bool is_equal = false;
+    if_present(read_bound<X, Value>(scope),
+               [&](const auto& bound) { is_equal = compares<Comparison::equals>(value, bound); });
+    return is_equal;
+  }
+}
+
+/// Returns true if the bound is an input whose value an error in this scope may show.
+template <Bound X, class AnyScope>
+constexpr bool may_show_input() {
+  if constexpr (X.input) {
+    using Given = std::remove_cvref_t<decltype(*AnyScope::given_inputs)>;
+    return []<auto Member>(Input<Member>) { return !is_secret<Given, Member>(); }(X.value);
+  } else {
+    return false;
+  }
+}
+
+/// Returns a limit for an error message. The result is that of `describe_bound`, except that a
+/// numeric run-time input is shown by its value unless it is secret.
+template <Bound X, class Value, class AnyScope>
+constexpr auto bound_for_message([[maybe_unused]] const AnyScope& scope) {
+  constexpr bool shows_value = may_show_input<X, AnyScope>();
   Scalar shown = describe_bound<X, Value>();
-  if constexpr (X.input && AnyFixedDecimal<BoundType<X, Value>>) {
+  if constexpr (shows_value && AnyFixedDecimal<BoundType<X, Value>>) {
     struct Shown {
       Scalar name;
       ShownDecimal number{0, 0};
@@ -245,7 +271,7 @@ constexpr auto bound_for_message([[maybe_unused]] const auto& scope) {
                [&](auto number) { decimal = {shown, {number.units, number.places}, false}; });
     return decimal;
   } else {
-    if constexpr (X.input && Number<BoundType<X, Value>>)
+    if constexpr (shows_value && Number<BoundType<X, Value>>)
       if_present(read_input(X.value, scope), [&](auto number) { shown = number; });
     return shown;
   }

@@ -8,6 +8,7 @@
 #include <array>
 #include <cstddef>
 #include <string_view>
+#include <type_traits>
 
 namespace validates {
 namespace detail {
@@ -46,12 +47,14 @@ struct ComparisonRule : Rule {
 
   template <class Value>
   [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
-    if (meets_bound<How, X>(value, scope)) return;
-    if constexpr (How == Comparison::other_than) {
+    if constexpr (How == Comparison::equals && X.input) {
+      // The input is the answer, such as a code that was sent, so the error has only its name.
+      if (!equals_bound<X>(value, scope)) scope.fail(unmet<Value>);
+    } else if constexpr (How == Comparison::other_than) {
       // The bound's run-time value is left out, because showing it would reveal the rejected value.
-      scope.fail(unmet<Value>);
+      if (!meets_bound<How, X>(value, scope)) scope.fail(unmet<Value>);
     } else {
-      fail_at_bound<X, Value>(unmet<Value>, scope);
+      if (!meets_bound<How, X>(value, scope)) fail_at_bound<X, Value>(unmet<Value>, scope);
     }
   }
 };
@@ -78,7 +81,8 @@ struct Between : Rule {
         meets_bound<Comparison::less_than_or_equal_to, High>(value, scope)) {
       return;
     }
-    if constexpr (Low.input || High.input) {
+    // A range from an input to itself is an `equals`, and shows as little.
+    if constexpr ((Low.input || High.input) && !std::is_same_v<decltype(Low), decltype(High)>) {
       scope.fail(outside<Value>, Param{"min", bound_for_message<Low, Value>(scope)},
                  Param{"max", bound_for_message<High, Value>(scope)});
     } else {

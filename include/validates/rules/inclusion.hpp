@@ -30,7 +30,7 @@ struct InclusionRule : Rule {
 
   [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
     if constexpr (Included) {
-      if (!(meets_bound<Comparison::equals, X>(value, scope) || ...)) scope.fail(wrong);
+      if (!(equals_bound<X>(value, scope) || ...)) scope.fail(wrong);
     } else {
       if (!(meets_bound<Comparison::other_than, X>(value, scope) && ...)) scope.fail(wrong);
     }
