@@ -53,6 +53,18 @@ VALIDATES(Stay, is::count_at_most<1, &Stay::name>(ignore_case))
 VALIDATES(Stay, as_warning(is::count_at_most<1>))
 #endif
 
+#if MISTAKE == __LINE__  // a condition on the record cannot stand around a rule on a group; choose the group's rows with where
+VALIDATES(Stay, when([](const Stay& stay) { return stay.guests > 0; }, is::count_at_most<1>))
+#endif
+
+#if MISTAKE == __LINE__  // a condition on the record cannot stand around a rule on a group; choose the group's rows with where
+VALIDATES(Stay, is::child_of<Room, &Stay::room>(unless(holds<&Stay::host>, on<"create">(is::count_at_most<1, &Stay::room>))))
+#endif
+
+#if MISTAKE == __LINE__  // a condition on the record cannot stand around a rule on a group; choose the group's rows with where
+VALIDATES_AS(Stay, "few", is::sum_at_most<&Stay::guests, 9>) VALIDATES(Stay, when(is::changed<&Stay::name>, rules_of<Stay, "few">))
+#endif
+
 #if MISTAKE == __LINE__  // cascade and nullify must stand directly in child_of
 VALIDATES(Stay, is::child_of<Room, &Stay::room>, is::cascade)
 #endif

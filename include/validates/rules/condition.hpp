@@ -4,6 +4,7 @@
 #include <validates/detail/core/compiler.hpp>
 #include <validates/rules/predicate.hpp>
 
+#include <array>
 #include <span>
 #include <type_traits>
 
@@ -17,6 +18,19 @@ inline constexpr std::span<const Param> condition_params<Holds<Flag>> = member_p
 template <auto... Members>
 inline constexpr std::span<const Param> condition_params<Changed<Members...>> =
     Changed<Members...>::params;
+
+inline constexpr std::array takes_inputs_param{Param{"takes_inputs", true}};
+
+/// Returns the parameters of a condition. One on a whole model says whether it takes inputs, which
+/// decides whether it may stand around a rule on a group.
+template <class Test, class At>
+constexpr std::span<const Param> describe_condition() {
+  if constexpr (std::is_same_v<typename At::Value, typename At::Model> &&
+                !std::is_base_of_v<ComparesStates, Test>) {
+    if constexpr (!TakesValueAlone<Test, typename At::Model>) return takes_inputs_param;
+  }
+  return condition_params<Test>;
+}
 
 template <bool Wanted, class Test, class... Rules>
 struct Conditional : Group<Rules...> {
@@ -36,8 +50,8 @@ struct Conditional : Group<Rules...> {
 
   template <class At>
   static constexpr Description describe() {
-    Description description = Group<Rules...>::template describe_as<At>(Wanted ? "when" : "unless",
-                                                                        condition_params<Test>);
+    Description description = Group<Rules...>::template describe_as<At>(
+        Wanted ? "when" : "unless", describe_condition<Test, At>());
     description.identity = type_key<Test>;
     return description;
   }

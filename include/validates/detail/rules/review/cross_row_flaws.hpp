@@ -16,6 +16,7 @@ namespace validates::detail {
 enum class CrossRowFlaw : std::uint8_t {
   none,
   misplaced_group,
+  group_under_record_condition,
   misplaced_option,
   misplaced_reference,
   negative_count,
@@ -75,6 +76,12 @@ constexpr CrossRowFlaw find_misplaced(const Description& outer, bool may_hold_gr
       return flaw;
   }
   return CrossRowFlaw::none;
+}
+
+/// Such a condition would choose the writes that are judged, while every row would still count.
+constexpr bool is_record_condition_on_group(const Description& rule) {
+  return (rule.name == "when" || rule.name == "unless") &&
+         rule.param("takes_inputs").integer == 0 && any_rule(rule, is_group_rule);
 }
 
 /// Checks where the limits inside `outer` come from. `reference` is the enclosing `child_of`, or
@@ -214,6 +221,8 @@ constexpr CrossRowFlaw find_unsafe_erase(const Description& model, const RuleLis
 
 constexpr CrossRowFlaw find_cross_row_flaw(const Description& model) {
   if (const auto flaw = find_misplaced(model, true, true); flaw != CrossRowFlaw::none) return flaw;
+  if (any_rule(model, is_record_condition_on_group))
+    return CrossRowFlaw::group_under_record_condition;
   if (const auto flaw = find_unavailable_limit(model, {}, true); flaw != CrossRowFlaw::none)
     return flaw;
   if (any_rule(model, [](const Description& rule) {
@@ -244,6 +253,9 @@ constexpr auto report_cross_row_flaw() {
   static_assert(Found != misplaced_group,
                 "validates: a rule on a group can stand only under when, unless, on, except_on, "
                 "with_code, with_message or child_of");
+  static_assert(Found != group_under_record_condition,
+                "validates: a condition on the record cannot stand around a rule on a group; "
+                "choose the group's rows with where, where_null or is::where_not");
   static_assert(Found != misplaced_option,
                 "validates: cascade and nullify must stand directly in child_of");
   static_assert(Found != misplaced_reference,

@@ -26,7 +26,7 @@ struct GroupMove {
   /// These are the row's shares of the count or the sum, before and after the write.
   std::int64_t before;
   std::int64_t after;
-  bool goes_wrong_way;
+  bool is_judged;
 };
 
 inline store::Overlap interval_of(const GroupDefinition& group, const store::Row& row) {
@@ -74,7 +74,9 @@ std::vector<GroupMove> group_moves(const store::Table& table, const GroupDefinit
   if (was_in && is_in &&
       store::project(*before, group.scope) == store::project(*after, group.scope)) {
     add(after, share_of(group, *before), share_of(group, *after));
-    if (extends_interval(group, *before, *after)) moves.back().goes_wrong_way = true;
+    // A condition may have spared the write that brought the row in, and hold for this one.
+    if (group.is_conditional || extends_interval(group, *before, *after))
+      moves.back().is_judged = true;
     return moves;
   }
   if (was_in) add(before, share_of(group, *before), 0);
@@ -112,7 +114,9 @@ inline void report_broken(const TableMapping& mapping, const GroupDefinition& gr
   if (!group.scope.empty()) column = group.scope.front();
   if (group.measure != GroupDefinition::Measure::count) column = group.column;
   ErrorData& error = mapping.report_on(column, error_kind_of(group), report);
-  if (group.measure != GroupDefinition::Measure::overlap) {
+  if (limit.secret_name) {
+    error.add({"count", Scalar{Scalar::Kind::input, *limit.secret_name}});
+  } else if (group.measure != GroupDefinition::Measure::overlap) {
     const bool is_sum = group.measure == GroupDefinition::Measure::sum;
     const std::optional<int> places = is_sum ? mapping.decimal_places(group.column) : std::nullopt;
     error.add({"count", places ? Scalar{ShownDecimal{limit.value, *places}} : Scalar{limit.value}});

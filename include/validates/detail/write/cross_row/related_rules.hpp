@@ -170,8 +170,7 @@ struct LimitFinder {
   /// A condition that needs the write's inputs cannot spare an erase, which has none.
   template <bool Wanted, class Test, class... Rules, class AnyScope>
   Found in(Conditional<Wanted, Test, Rules...> /*rule*/, const AnyScope& scope) {
-    constexpr bool can_test = requires { Test{}(scope.model()); } ||
-                              requires { Test{}(scope.model(), scope.given_inputs->parent); };
+    constexpr bool can_test = requires { Test{}(scope.model(), scope.given_inputs->parent); };
     if constexpr (can_test || !std::is_same_v<typename AnyScope::Active, Erasing>) {
       if (call_predicate<Test>(scope.model(), scope) != Wanted) return std::nullopt;
     }
@@ -219,11 +218,20 @@ struct LimitFinder {
         throw std::invalid_argument{
             "an erase takes no inputs, so it cannot be judged by a limit that is an input"};
       } else {
-        return as_limit<Amount>(read_bound<Limit, Amount>(scope));
+        return available_limit<Limit, Amount>(scope);
       }
     } else {
-      return as_limit<Amount>(read_bound<Limit, Amount>(scope));
+      return available_limit<Limit, Amount>(scope);
     }
+  }
+
+  template <Bound Limit, class Amount, class AnyScope>
+  static Found available_limit(const AnyScope& scope) {
+    Found found = as_limit<Amount>(read_bound<Limit, Amount>(scope));
+    if constexpr (Limit.input && !may_show_input<Limit, AnyScope>()) {
+      if (found) found->secret_name = name_of_input(Limit.value);
+    }
+    return found;
   }
 
   /// Returns the limit in the units of the amount. One beyond 64 bits becomes the nearest within.

@@ -59,7 +59,7 @@ void RelatedWrite::add_to_commit(const LimitSource& limit_of) const {
   for (std::size_t at = 0; at < groups.size(); ++at) {
     for (const GroupMove& move : group_moves(mapping.table, groups[at], before, after)) {
       draft.add_move(mapping, groups[at], move,
-                     move.goes_wrong_way ? limit_of(at, *move.row) : std::nullopt, role);
+                     move.is_judged ? limit_of(at, *move.row) : std::nullopt, role);
     }
   }
 }
@@ -69,7 +69,7 @@ void RelatedWrite::report_broken_limits(const LimitSource& limit_of, Report& rep
   const std::vector<GroupDefinition>& groups = mapping.relations->groups;
   for (std::size_t at = 0; at < groups.size(); ++at) {
     for (const GroupMove& move : group_moves(mapping.table, groups[at], before, after)) {
-      const auto declared = move.goes_wrong_way ? limit_of(at, *move.row) : std::nullopt;
+      const auto declared = move.is_judged ? limit_of(at, *move.row) : std::nullopt;
       if (!declared) continue;
       store::GroupLimit limit = limit_for(mapping.table, groups[at], *move.row, declared->value);
       if (before != nullptr)
