@@ -10,6 +10,14 @@ struct Stay { std::int64_t id; int room; std::optional<int> host; std::string na
 struct Other { int id; int room; };
 BOOST_HANA_ADAPT_STRUCT(Stay, id, room, host, name, paid);
 VALIDATES(Stay, primary_key<&Stay::id>, is::indexed<&Stay::room, &Stay::host, &Stay::name>, is::indexed<&Stay::paid>)
+struct Player { int id; int team; int rating; };
+struct Session { std::string token; int user; };
+BOOST_HANA_ADAPT_STRUCT(Player, id, team, rating);
+BOOST_HANA_ADAPT_STRUCT(Session, token, user);
+VALIDATES(Player, primary_key<&Player::id>, is::indexed<&Player::team, &Player::rating>, is::json_write_only<&Player::rating>)
+VALIDATES(Session, primary_key<&Session::token>, is::indexed<&Session::user>, is::json_write_only<&Session::token>)
+using Players = validates::Repository<Player>;
+using Sessions = validates::Repository<Session>;
 using Stays = validates::Repository<Stay>;
 
 #if MISTAKE == __LINE__  // indexed names a member twice
@@ -44,8 +52,18 @@ auto f(const Stays& stays) { return stays.list<&Stay::room, &Stay::host, &Stay::
 auto f(const Stays& stays) { return stays.list<&Stay::paid>("false"); }
 #endif
 
+#if MISTAKE == __LINE__  // a page cannot be ordered by a write-only member
+auto f(const Players& players) { return players.list<&Player::team, &Player::rating>(7).descending().page(); }
+#endif
+
+#if MISTAKE == __LINE__  // a page cannot be ordered by a write-only member
+auto f(const Sessions& sessions) { return sessions.list<&Session::user>(7).page(); }
+#endif
+
 #if MISTAKE == __LINE__  // find_by needs the members of a uniqueness rule
 auto f(const Stays& stays, validates::Batch& batch) { return batch.find_by<&Stay::name>(stays, "a"); }
 #elif !MISTAKE
+validates::ListPage<Player> rated(const Players& players) { return players.list<&Player::team, &Player::rating>(7, 1500).page(); }
+Session first_of(const Sessions& sessions) { return *sessions.list<&Session::user>(7).begin(); }
 validates::ListRange<Stay> by_name(const Stays& stays) { return stays.list<&Stay::room, &Stay::host, &Stay::name>(7U, 1, "a"); }
 #endif

@@ -29,7 +29,8 @@ struct [[nodiscard]] ListPage {
 /// The records that `Repository::list` selects, as a view that reads them a page at a time. It is
 /// immutable, so threads can share it, and each iteration reads afresh. It must not outlive the
 /// store. Pages are found by key, so a record that stays unchanged appears exactly once.
-template <class T>
+/// `CanPage` is false if a write-only member orders the records.
+template <class T, bool CanPage = true>
 class ListRange : public ranges::view_base {
  public:
   class Iterator;
@@ -50,6 +51,9 @@ class ListRange : public ranges::view_base {
 
   /// Reads one page. Throws `std::invalid_argument` for a size that is out of range.
   [[nodiscard]] ListPage<T> page(ListOptions options = {}) const {
+    static_assert(CanPage,
+                  "validates: a page cannot be ordered by a write-only member, even in the primary "
+                  "key, since its cursor would show the value");
     ListPage<T> found;
     options.descending = options.descending || descending_;
     if (mapping_)
@@ -76,8 +80,8 @@ class ListRange : public ranges::view_base {
 
 /// An input iterator. It reads a page only when a record of that page is asked for, and a reference
 /// to a record is valid until the next increment.
-template <class T>
-class ListRange<T>::Iterator {
+template <class T, bool CanPage>
+class ListRange<T, CanPage>::Iterator {
  public:
   using iterator_category = std::input_iterator_tag;
   using value_type = T;

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <validates/core/description.hpp>
+#include <validates/detail/rules/secret_members.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
 #include <validates/detail/write/declared_keys.hpp>
+#include <validates/detail/write/index_lookup.hpp>
 #include <validates/detail/write/value_conversion.hpp>
 
 #include <concepts>
@@ -38,10 +40,10 @@ concept ListValueFor =
     (std::same_as<Member, std::string> && std::convertible_to<const Given&, std::string_view>);
 
 /// Throws `std::range_error` for a value that the member cannot have.
-template <class T, auto Member, class Given>
-store::Value encode_list_value(const Given& given) {
+template <auto Member, class Given>
+TypeOf<Member> to_list_value(const Given& given) {
   using Plain = Unwrapped<TypeOf<Member>>;
-  const TypeOf<Member> member = [&] {
+  TypeOf<Member> member = [&] {
     if constexpr (Integer<Plain>) {
       return narrow_or_throw<Plain>(given, "is out of its type's range");
     } else {
@@ -50,7 +52,12 @@ store::Value encode_list_value(const Given& given) {
   }();
   if (store::is_null(encode(member)))
     throw std::invalid_argument{"list cannot take a value that is stored as null"};
-  return encode_lookup_value<T, Member>(member);
+  return member;
+}
+
+template <class T, auto... Members>
+constexpr bool has_secret(PrimaryKey<Members...> /*key*/) {
+  return (is_secret<T, Members>() || ...);
 }
 
 template <class T, auto... Members>
@@ -76,6 +83,14 @@ struct ListLookup {
     return {};
   }
 
+  /// Returns false if a cursor would show a write-only member. A cursor holds the members that have
+  /// no value among the `given` ones, and the primary key.
+  static constexpr bool can_page(std::size_t given) {
+    std::size_t at = 0;
+    return !((at++ >= given && is_secret<T, Members>()) || ...) &&
+           !has_secret<T>(FirstDeclared<T, KeyTraits>{});
+  }
+
  private:
   static constexpr bool orders_by_optional(std::size_t given) {
     std::size_t at = 0;
@@ -95,8 +110,8 @@ struct ListLookup {
       std::size_t index = 0;
       while (mapping.table.indexes.at(index) != wanted) ++index;
       try {
-        return {index,
-                store::Row{encode_list_value<T, std::get<At>(std::tuple{Members...})>(values)...}};
+        return {index, spellings_of<T, std::get<At>(std::tuple{Members...})...>(
+                           to_list_value<std::get<At>(std::tuple{Members...})>(values)...)};
       } catch (const std::range_error&) {
         return {index};
       }

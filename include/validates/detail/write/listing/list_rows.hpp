@@ -2,7 +2,7 @@
 
 #include <validates/core/report.hpp>
 #include <validates/detail/write/attempt.hpp>
-#include <validates/detail/write/declared_keys.hpp>
+#include <validates/detail/write/index_lookup.hpp>
 #include <validates/detail/write/table_mapping.hpp>
 #include <validates/store/cross_row.hpp>
 #include <validates/write/list_options.hpp>

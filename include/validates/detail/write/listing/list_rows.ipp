@@ -6,6 +6,8 @@
 #include <validates/detail/write/cross_row/relations.hpp>
 #include <validates/detail/write/listing/cursor.hpp>
 #include <validates/detail/write/listing/list_rows.hpp>
+#include <validates/detail/write/listing/listing_order.hpp>
+#include <validates/detail/write/listing/merged_listing.hpp>
 #include <validates/detail/write/listing/own_writes.hpp>
 
 #include <fmt/format.h>
@@ -19,20 +21,31 @@
 
 namespace validates::detail {
 
-template <class = void>
-bool could_have_rows(const TableMapping& mapping, std::size_t index, const store::Row& values) {
-  return !store::detail::has_null(values) &&
-         mapping.could_be_stored(mapping.table.indexes[index].columns, values);
+/// Returns those of the lookup's spellings that a stored row can have.
+inline std::vector<store::Row> storable_spellings(const TableMapping& mapping,
+                                                  const IndexLookup& lookup) {
+  std::vector<store::Row> spellings;
+  for (const store::Row& values : lookup.spellings) {
+    if (!store::detail::has_null(values) &&
+        mapping.could_be_stored(mapping.table.indexes[lookup.index].columns, values))
+      spellings.push_back(values);
+  }
+  return spellings;
 }
 
 template <class>
 store::Row read_after(const TableMapping& mapping, const IndexLookup& lookup, store::Row after,
                       const ListOptions& options, const store::RowVisitor& visit, Report& report) {
   store::ListResult result{.position_is_valid = after.empty()};
-  if (lookup.values && could_have_rows(mapping, lookup.index, *lookup.values)) {
-    result = cross_row_store(mapping).list({&mapping.table, lookup.index, *lookup.values,
-                                            std::move(after), options.descending, options.size},
-                                           visit);
+  std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
+  store::ListQuery query{&mapping.table, lookup.index, {}, {}, options.descending, options.size};
+  if (spellings.size() == 1) {
+    query.prefix = std::move(spellings.front());
+    query.after = std::move(after);
+    result = cross_row_store(mapping).list(query, visit);
+  } else if (spellings.size() > 1) {
+    query.prefix = spellings.front();
+    result = MergedListing{cross_row_store(mapping), query, spellings}.read_after(after, visit);
   }
   if (!result.position_is_valid) report.add(Error{invalid_cursor});
   return std::move(result.next);
@@ -46,8 +59,9 @@ std::optional<std::string> read_page(const TableMapping& mapping, const IndexLoo
     throw std::invalid_argument{fmt::format("a page's size must be from 1 to {}, but is {}",
                                             max_list_page_size, options.size)};
   }
-  const store::ListQuery listing{&mapping.table, lookup.index,
-                                 lookup.values.value_or(store::Row{})};
+  const store::ListQuery listing{
+      &mapping.table, lookup.index,
+      lookup.spellings.empty() ? store::Row{} : lookup.spellings.front()};
   store::Row after;
   if (options.after && !options.after->empty()) {
     after = position_in(listing, *options.after);
@@ -65,16 +79,20 @@ std::optional<std::string> read_page(const TableMapping& mapping, const IndexLoo
   return cursor;
 }
 
-template <class>
-std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& mapping,
-                                        const IndexLookup& lookup) {
+/// The rows of one spelling as an attempt sees them, and the guard that the answer still needs.
+struct AttemptListing {
+  std::vector<store::Row> rows{};
+  std::optional<store::ListGuard> guard{};
+};
+
+inline AttemptListing list_spelling(Attempt& attempt, const TableMapping& mapping,
+                                    std::size_t index, const store::Row& values) {
   store::CrossRowStore& store = cross_row_store(mapping);
-  if (!lookup.values || !could_have_rows(mapping, lookup.index, *lookup.values)) return {};
   const store::Table& table = mapping.table;
-  const bool is_unique = table.indexes[lookup.index].unique;
+  const bool is_unique = table.indexes[index].unique;
   const store::ListQuery query{.table = &table,
-                               .index = lookup.index,
-                               .prefix = *lookup.values,
+                               .index = index,
+                               .prefix = values,
                                .limit = is_unique ? 1 : max_batch_list_size,
                                .wants_version = true};
   std::vector<store::Row> rows;
@@ -91,14 +109,41 @@ std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& ma
   for (const store::Row& row : rows)
     matches_earlier_reads = draft.note_listed(table, store::project(row, table.primary_key), row) &&
                             matches_earlier_reads;
+  AttemptListing listing;
   if (is_unique && !rows.empty() && matches_earlier_reads) {
     // While this row stays as it is, no other can have its values. Readers can share that guard.
     static_cast<void>(draft.peek(table, store::project(rows.front(), table.primary_key)));
   } else {
-    CrossRowDraft<>::of(draft).add_guard({query, std::move(result.version)});
+    listing.guard = store::ListGuard{query, std::move(result.version)};
   }
-  return draft.step_count() == 0 ? std::move(rows)
-                                 : OwnWrites<>{attempt, mapping, query}.applied_to(rows);
+  listing.rows = draft.step_count() == 0 ? std::move(rows)
+                                         : OwnWrites<>{attempt, mapping, query}.applied_to(rows);
+  return listing;
+}
+
+template <class>
+std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& mapping,
+                                        const IndexLookup& lookup) {
+  const std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
+  if (spellings.empty()) return {};
+  std::vector<AttemptListing> listings;
+  for (const store::Row& values : spellings) {
+    AttemptListing listing = list_spelling(attempt, mapping, lookup.index, values);
+    // A row with a unique value blocks the value's other spellings, which so need no guards.
+    const bool is_found = mapping.table.indexes[lookup.index].unique && !listing.rows.empty();
+    if (is_found) listings.clear();
+    listings.push_back(std::move(listing));
+    if (is_found) break;
+  }
+
+  std::vector<std::vector<store::Row>> lists;
+  for (auto& [rows, guard] : listings) {
+    if (guard) CrossRowDraft<>::of(attempt.draft()).add_guard(std::move(*guard));
+    lists.push_back(std::move(rows));
+  }
+  const ListingOrder order{{&mapping.table, lookup.index, spellings.front()}};
+  order.remove_repeats(lists);
+  return order.merge(std::move(lists));
 }
 
 #ifdef VALIDATES_COMPILED
