@@ -79,6 +79,14 @@ constexpr bool is_count() {
   }
 }
 
+/// Chooses the key of a translation. Text gets none of its own, since Rails' messages for the
+/// lengths speak of characters.
+template <class Value, Unit In>
+consteval const char* key_for_unit(const char* for_bytes, const char* for_items) {
+  if (In == Unit::bytes) return for_bytes;
+  return Text<Value> ? nullptr : for_items;
+}
+
 template <Unit In, Bound... Counts>
 struct LengthRule : Rule {
   template <class Value, class Model>
@@ -98,11 +106,12 @@ struct LengthRule : Rule {
 
 template <Bound Min, Unit In = Unit::natural>
 struct MinLength : LengthRule<In, Min> {
-  static constexpr ErrorKind too_short{"too_short",
-                                       In == Unit::bytes
-                                           ? "is too short (the minimum in bytes is %{count})"
-                                           : "is too short (the minimum length is %{count})",
-                                       count_param<Min, int>};
+  template <class Value>
+  static constexpr ErrorKind too_short{
+      "too_short",
+      In == Unit::bytes ? "is too short (the minimum in bytes is %{count})"
+                        : "is too short (the minimum length is %{count})",
+      count_param<Min, int>, key_for_unit<Value, In>("too_short_bytes", "too_short_items")};
 
   template <class At>
   static constexpr Description describe() {
@@ -110,19 +119,21 @@ struct MinLength : LengthRule<In, Min> {
             .params = count_param<Min, int>};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  template <class Value>
+  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
     if (!long_enough<In>(value, read_bound<Min, int>(scope)))
-      fail_at_bound<Min, int>(too_short, scope);
+      fail_at_bound<Min, int>(too_short<Value>, scope);
   }
 };
 
 template <Bound Max, Unit In = Unit::natural>
 struct MaxLength : LengthRule<In, Max> {
-  static constexpr ErrorKind too_long{"too_long",
-                                      In == Unit::bytes
-                                          ? "is too long (the maximum in bytes is %{count})"
-                                          : "is too long (the maximum length is %{count})",
-                                      count_param<Max, int>};
+  template <class Value>
+  static constexpr ErrorKind too_long{
+      "too_long",
+      In == Unit::bytes ? "is too long (the maximum in bytes is %{count})"
+                        : "is too long (the maximum length is %{count})",
+      count_param<Max, int>, key_for_unit<Value, In>("too_long_bytes", "too_long_items")};
 
   template <class At>
   static constexpr Description describe() {
@@ -130,9 +141,10 @@ struct MaxLength : LengthRule<In, Max> {
             .params = count_param<Max, int>};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  template <class Value>
+  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
     if (!short_enough<In>(value, read_bound<Max, int>(scope)))
-      fail_at_bound<Max, int>(too_long, scope);
+      fail_at_bound<Max, int>(too_long<Value>, scope);
   }
 };
 
@@ -151,18 +163,21 @@ struct Length : LengthRule<Unit::natural, Min, Max> {
 
 template <Bound Count>
 struct ExactLength : LengthRule<Unit::natural, Count> {
-  static constexpr ErrorKind wrong_length{"wrong_length", "must have a length of exactly %{count}",
-                                          count_param<Count, int>};
+  template <class Value>
+  static constexpr ErrorKind wrong_length{
+      "wrong_length", "must have a length of exactly %{count}", count_param<Count, int>,
+      key_for_unit<Value, Unit::natural>(nullptr, "wrong_length_items")};
 
   template <class At>
   static constexpr Description describe() {
     return {.name = "exact_length", .params = count_param<Count, int>};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  template <class Value>
+  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
     const auto& count = read_bound<Count, int>(scope);
     if (!long_enough<Unit::natural>(value, count) || !short_enough<Unit::natural>(value, count)) {
-      fail_at_bound<Count, int>(wrong_length, scope);
+      fail_at_bound<Count, int>(wrong_length<Value>, scope);
     }
   }
 };

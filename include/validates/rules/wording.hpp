@@ -39,6 +39,7 @@ struct Reworded : Group<Rules...> {
     for (std::size_t i = first; i < errors.size(); ++i) {
       ErrorData& error = Internals::data(errors[i]);
       (Message ? error.kind.message : error.kind.code) = text_of<Replacement>;
+      error.kind.message_key = nullptr;
       error.reworded = error.reworded || Message;
     }
   }

@@ -121,15 +121,17 @@ class ErrorTranslator {
     std::vector<std::string> all;
     const auto add_to_scopes = [&](const std::string& key) {
       for (const std::string_view scope : rails_scopes)
-        all.push_back(fmt::format("{}.errors.{}.{}", scope, key, code));
+        all.push_back(fmt::format("{}.errors.{}", scope, key));
     };
     for (const std::string& model : model_) {
-      add_to_scopes(fmt::format("models.{}.attributes.{}", model, member));
-      add_to_scopes(fmt::format("models.{}", model));
+      add_to_scopes(fmt::format("models.{}.attributes.{}.{}", model, member, code));
+      add_to_scopes(fmt::format("models.{}.{}", model, code));
     }
-    if (!has_custom_message()) add_to_scopes("messages");
+    const char* const own_key = Internals::data(error_).kind.message_key;
+    const std::string general = fmt::format("messages.{}", own_key != nullptr ? own_key : code);
+    if (!has_custom_message()) add_to_scopes(general);
     all.push_back(fmt::format("errors.attributes.{}.{}", member, code));
-    if (!has_custom_message()) all.push_back(fmt::format("errors.messages.{}", code));
+    if (!has_custom_message()) all.push_back("errors." + general);
     return all;
   }
 
