@@ -50,8 +50,7 @@ VALIDATES(Line,
     rules_of<Line, "sold">,
     is::child_of<Cart, &Line::shop, &Line::cart>(
         on<"erase">(is::count_at_least<input<&Cart::fewest_lines>, &Line::shop, &Line::cart>)),
-    when([](const Line& line) { return line.state == State::open; },
-         except_on<"update">(is::count_at_most<2, &Line::slot>(where_null<&Line::note>))),
+    except_on<"update">(is::count_at_most<2, &Line::slot>(where_null<&Line::note>, where<&Line::state, State::open>)),
     transitions<&Line::state>(starts_at<State::open>, from_to<State::open, State::packed>))
 // clang-format on
 
@@ -117,7 +116,7 @@ TEST_CASE("parsing skips rules across rows, and a schema lists them as unexpress
             .ok());
   std::string unexpressed;
   for (const auto& rule : validates::unexpressed_rules<Line>()) unexpressed += rule.rule + " ";
-  CHECK_THAT(unexpressed, Catch::Contains("child_of") && Catch::Contains("when"));
+  CHECK_THAT(unexpressed, Catch::Contains("child_of") && Catch::Contains("count_at_most"));
 }
 
 validates::Report orphan_report() {

@@ -18,11 +18,11 @@ struct Entry {
   std::int64_t id = 0;
   std::optional<std::string> account{};
   std::optional<std::int64_t> amount{};
-  bool exempt = false;
 };
 
 struct Quota {
   std::optional<int> entries{};
+  bool exempt = false;
 };
 
 constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
@@ -31,13 +31,14 @@ constexpr std::int64_t largest = std::numeric_limits<std::int64_t>::max();
 VALIDATES(Entry,
     primary_key<&Entry::id>,
     on<"create">(with_code<"full">(with_message<"holds only %{count}">(is::count_at_most<input<&Quota::entries>>))),
-    unless(holds<&Entry::exempt>, is::sum_at_most<&Entry::amount, largest, &Entry::account>,
-                                  is::sum_at_least<&Entry::amount, 0, &Entry::account>))
+    unless([](const Entry&, const Quota& quota) { return quota.exempt; },
+           is::sum_at_most<&Entry::amount, largest, &Entry::account>,
+           is::sum_at_least<&Entry::amount, 0, &Entry::account>))
 // clang-format on
 
 }  // namespace groups_test
 
-BOOST_HANA_ADAPT_STRUCT(groups_test::Entry, id, account, amount, exempt);
+BOOST_HANA_ADAPT_STRUCT(groups_test::Entry, id, account, amount);
 
 namespace groups_test {
 
@@ -140,7 +141,7 @@ TEST_CASE("limits take conditions, inputs and wording, and sums are exact") {
   };
   REQUIRE(add({1, "a", largest}).applied());
   CHECK(summary(add({2, "a", 1})) == "conflict amount:sum_too_large");
-  CHECK(add({2, "a", largest, true}).applied());
+  CHECK(add({2, "a", largest}, {.exempt = true}).applied());
   CHECK(add({3, "a", -largest}).applied());
   CHECK(summary(entries.erase(3)) == "conflict amount:sum_too_large");
   CHECK(add({4, "a", -largest}).applied());

@@ -2,6 +2,7 @@
 
 #include <validates/detail/core/uuid.hpp>
 #include <validates/detail/rules/syntax/email.hpp>
+#include <validates/detail/rules/syntax/http_url.hpp>
 #include <validates/detail/rules/syntax/time.hpp>
 #include <validates/detail/rules/syntax/uri.hpp>
 
@@ -31,13 +32,14 @@ bool hostname(const string& text) {
 
 bool email(const string& text) {
   static const string atom = "[[:alnum:]!#$%&'*+/=?^_`{|}~-]+";
-  static const RE2 grammar{"(?:" + atom + "(?:\\." + atom +
-                           R"re()*|"(?:[ !#-\[\]-~]|\\[ -~])*"))re" +
+  static const RE2 grammar{"(" + atom + "(?:\\." + atom + R"re()*|"(?:[ !#-\[\]-~]|\\[ -~])*"))re" +
                            R"(@(?:\[(?i:IPv6):(.*)\]|\[(.*)\]|(.*)))"};
+  string local;
   string v6;
   string v4;
   string host;
-  return RE2::FullMatch(text, grammar, &v6, &v4, &host) &&
+  return RE2::FullMatch(text, grammar, &local, &v6, &v4, &host) && local.size() <= 64 &&
+         text.size() <= 254 &&
          (is_address(AF_INET6, v6) || is_address(AF_INET, v4) || hostname(host));
 }
 
@@ -101,9 +103,11 @@ void examine_uri(std::string_view text) {
                    (!host.starts_with('[') || RE2::FullMatch(host, future_address) ||
                     is_address(AF_INET6, host.substr(1, host.size() - 2)));
   require(is_uri(text) == uri, "uri");
-  require(is_http_url(text) == (uri && RE2::FullMatch(scheme, http) && !host.empty() &&
-                                port.size() <= 5 && std::stoi("0" + port) <= 65535),
-          "http_url");
+  const bool is_http = RE2::FullMatch(scheme, http) && !host.empty() && port.size() <= 5 &&
+                       std::stoi("0" + port) <= 65535;
+  // A browser also shows some URLs that are no URIs.
+  const bool is_shown = is_http_url(text);
+  require(uri ? is_shown == is_http : !is_shown || is_utf8(text), "http_url");
 }
 
 }  // namespace
@@ -114,6 +118,7 @@ void examine(std::string_view text) {
   require(is_ipv6(text) == is_address(AF_INET6, copy), "ipv6");
   require(is_hostname(text) == hostname(copy), "hostname");
   require(is_email(text) == email(copy), "email");
+  require(is_idn_email(text) ? is_utf8(text) : !is_email(text), "idn_email");
   require(is_date(text) == date(copy), "date");
   require(is_time(text) == time_of_day(copy), "time");
   require(is_date_time(text) == date_time(copy), "date_time");

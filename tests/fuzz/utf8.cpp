@@ -1,5 +1,6 @@
 #include "fuzz.hpp"
 
+#include <validates/detail/core/blank_text.hpp>
 #include <validates/detail/core/utf8.hpp>
 
 #include <iconv.h>
@@ -46,7 +47,7 @@ void examine(std::string_view text) {
     const CodePoint point = decode_utf8(text, at);
     require(point.value == expected, "a code point");
     at += point.bytes;
-    blank = blank && is_white_space(expected);
+    blank = blank && is_blank_character(expected);
   }
   require(is_blank_text(text) == blank, "blankness");
 }

@@ -52,7 +52,7 @@ VALIDATES(
     field<&Account::trap>(absence), field<&Account::share>(between<0.25F, 1>))
 
 constexpr const char* account_values = R"({
-  "name":  [["ab", "abcd", "😀😀😀😀", " a", "\ufeff\ufeff"], ["a", "😀", "abcde", "  ", "\u0085\u3000", 12, null]],
+  "name":  [["ab", "abcd", "😀😀😀😀", " a", "\u200ba", "\udb44\udc00 "], ["\ufeff\u200b", "\udb40\udc41\u3164", "a", "😀", "abcde", "  ", "\u0085\u3000", 12, null]],
   "age":   [[18, 18.0, 100, 255], [17, 256, 274, 18.5, -1, "18", true]],
   "role":  [["guest", "member"], ["admin", "Guest", "", 0, null]],
   "email": [["a@example.com", "a.b+c@d.example"], ["", "a", "a..b@example.com", "é@example.com", null]],

@@ -168,7 +168,7 @@ VALIDATES(Tag, primary_key<&Tag::id>, is::stored_as_json<&Tag::label, &Tag::fixe
           is::normalizing([](Tag& tag) {
             if (tag.name == "renumber") tag.id = 99;
           }),
-          unless(is::changed<&Tag::name>, is::count_at_most<1, &Tag::group>))
+          is::count_at_most<1, &Tag::group>)
 
 }  // namespace kept_members_test
 
@@ -187,12 +187,10 @@ TEST_CASE("neither a shared pointer nor a loose operator== hides a change") {
         "invalid fixed:read_only");
 }
 
-TEST_CASE("changed can wrap a rule on a group, and a step cannot change a key") {
+TEST_CASE("a step cannot change a key") {
   support::Database db{"memory"};
   const auto tags = support::created<Tag>(db.store(), "tags");
   REQUIRE((tags.insert({1, "a", 1}).applied() && tags.insert({2, "b", 2}).applied()));
-  CHECK(summary(tags.update({2, "b", 1, 1})) == "conflict group:too_many");
-  CHECK(summary(tags.update({2, "c", 1, 1})) == "applied");
   CHECK_THROWS_AS(tags.insert({3, "renumber"}), std::invalid_argument);
   CHECK_THROWS_AS(tags.update({1, "renumber", 1, 1}), std::invalid_argument);
 }

@@ -22,10 +22,12 @@ struct ErrorKind {
   std::string_view code;
   std::string_view message;
   std::span<const Param> params;
+  /// Unless this is null, a locale's general message is looked up by this key in place of the code.
+  const char* message_key;
 
   consteval ErrorKind(std::string_view error_code, std::string_view english_message,
-                      std::span<const Param> constants = {})
-      : code{error_code}, message{english_message}, params{constants} {}
+                      std::span<const Param> constants = {}, const char* key = nullptr)
+      : code{error_code}, message{english_message}, params{constants}, message_key{key} {}
 };
 
 namespace detail {

@@ -67,7 +67,7 @@ struct Check {
     length,
     /// The parity is 0 for an even number.
     parity,
-    /// The text is compared without the Unicode white space at its ends.
+    /// The text is compared without the white space and invisible characters at its ends.
     trimmed,
   };
 

@@ -194,17 +194,17 @@ class Repository {
   [[nodiscard]] std::optional<T> find_by(const Values&... values) const {
     if (detail::Attempt* const open = attempt_to_read_in())
       return Batch{*open}.find_by<Members...>(*this, values...);
-    detail::IndexLookup lookup = detail::unique_lookup<T, Members...>(values...);
-    if (!lookup.values) return std::nullopt;
-    return decoded(mapping_->find_by_index(lookup.index, std::move(*lookup.values)));
+    return decoded(detail::find_row(*mapping_, detail::unique_lookup<T, Members...>(values...)));
   }
 
   /// Selects the records that have these values in the leading members of an `is::indexed` or an
   /// `is::child_of`. The remaining members order them, and then the primary key:
   /// `list<&Booking::room, &Booking::from>(7)`. Nothing is read until the range is used.
   template <auto... Members, class... Values>
-  [[nodiscard]] ListRange<T> list(const Values&... values) const {
-    return {mapping_, detail::ListLookup<T, Members...>::of(*mapping_, values...)};
+  [[nodiscard]] auto list(const Values&... values) const {
+    using Lookup = detail::ListLookup<T, Members...>;
+    return ListRange<T, Lookup::can_page(sizeof...(Values))>{mapping_,
+                                                             Lookup::of(*mapping_, values...)};
   }
 
   /// Reports every broken rule and taken value for which `insert` would refuse the record right
@@ -212,11 +212,12 @@ class Repository {
   template <class Inputs = NoInputs>
   Report dry_run_insert(T record, const Inputs& inputs = {}) const {
     forbid_dry_run_inside_write();
+    const detail::TakenSpellings<T> spellings{record};
     detail::prepare_insert(record, *mapping_, nullptr);
     Report report;
     detail::run_model<detail::RulesFor<T>, detail::Contexts<"create">>(record, report, inputs);
     detail::check_starting_states(record, report);
-    return add_store_errors<"create">(record, nullptr, inputs, std::move(report));
+    return add_store_errors<"create">(record, nullptr, spellings, inputs, std::move(report));
   }
 
   /// Does for `update` what `dry_run_insert` does for `insert`.
@@ -228,7 +229,7 @@ class Repository {
     T after = record;
     detail::keep_stored_members(*stored, after, *mapping_);
     detail::prepare_update(*stored, after, *mapping_, nullptr);
-    return add_store_errors<"update">(after, &*stored, inputs,
+    return add_store_errors<"update">(after, &*stored, detail::TakenSpellings<T>{record}, inputs,
                                       validate_change(*stored, after, inputs));
   }
 
@@ -320,7 +321,8 @@ class Repository {
 
   /// `stored` is null for an insert.
   template <FixedString Context, class Inputs>
-  Report add_store_errors(const T& record, const T* stored, const Inputs& inputs,
+  Report add_store_errors(const T& record, const T* stored,
+                          const detail::TakenSpellings<T>& spellings, const Inputs& inputs,
                           Report report) const {
     Report unfit;
     const store::Row row = detail::to_row(record, *mapping_, unfit, stored == nullptr);
@@ -332,14 +334,17 @@ class Repository {
         const detail::RelatedWrite write{*mapping_, nullptr, stored ? &before : nullptr, &row};
         write.report_missing_parents(report);
         detail::run_parent_rules<Active>(write, stored, record, inputs, report);
-        mapping_->check_taken(row, stored == nullptr, report);
+        if (!spellings.report(*mapping_, nullptr, stored, row, report))
+          mapping_->check_taken(row, stored == nullptr, report);
         write.report_broken_limits(detail::limits_of<Active>(write, stored, record, inputs),
                                    report);
         return report;
       }
     }
+    const bool is_storable = unfit.ok();
     report.merge(std::move(unfit));
-    mapping_->check_taken(row, stored == nullptr, report);
+    if (!is_storable || !spellings.report(*mapping_, nullptr, stored, row, report))
+      mapping_->check_taken(row, stored == nullptr, report);
     return report;
   }
 

@@ -2,6 +2,7 @@
 
 #include <validates/detail/json/schema_keywords.hpp>
 
+#include <validates/detail/core/blank_text.hpp>
 #include <validates/detail/core/config.hpp>
 #include <validates/detail/json/schema_pattern.hpp>
 #include <validates/detail/json/serialization.hpp>
@@ -14,9 +15,6 @@
 #include <utility>
 
 namespace validates::detail {
-
-inline constexpr const char* visible_character =
-    R"([^\t-\r \u0085\u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000])";
 
 /// Returns the keyword that limits the length of a string, an array or an object. `bound` is "min"
 /// or "max".
@@ -63,7 +61,7 @@ inline std::optional<Schema> list_keyword(const JsonValueType& target, const Des
 
 /// Returns keywords that refuse blank values other than null.
 inline Schema not_blank_keywords(const JsonValueType& target, const Description& rule) {
-  if (target.is_text()) return {{"pattern", visible_character}};
+  if (target.is_text()) return {{"pattern", visible_character_pattern}};
   const bool container = rule.value.kind == ValueDescription::Kind::container;
   return container ? length_keyword(target, "min", 1).value() : Schema::object();
 }
@@ -77,6 +75,7 @@ inline std::optional<Schema> text_keywords(const Description& rule) {
     if (rule.name == name) return Schema{{"format", format}};
   }
   const std::string literal = pattern_for_literal(rule.param("text").text);
+  if (rule.name == "idn_email") return Schema{{"format", "idn-email"}};
   // All JSON text is UTF-8, so this rule needs no keyword.
   if (rule.name == "utf8") return Schema::object();
   if (rule.name == "starting_with") return Schema{{"pattern", "^" + literal}};

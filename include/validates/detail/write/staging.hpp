@@ -8,6 +8,7 @@
 #include <validates/detail/write/row_conversion.hpp>
 #include <validates/detail/write/row_staging.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>
+#include <validates/detail/write/taken_spellings.hpp>
 #include <validates/detail/write/update_without_read.hpp>
 #include <validates/rules/change.hpp>
 
@@ -52,6 +53,7 @@ class Staging : RowStaging {
       : RowStaging{attempt, mapping, operation, version}, inputs_{inputs} {}
 
   bool insert(T record) {
+    const TakenSpellings<T> spellings{record};
     prepare_insert(record, mapping_, &attempt_);
     if constexpr (Versioned<T>) {
       const std::optional<std::int64_t> first = attempt_.first_version(mapping_);
@@ -70,6 +72,8 @@ class Staging : RowStaging {
     if (!passes_parent_rules<"create">(record)) return false;
     check_starting_states(record, report_);
     if (!report_.ok()) return refuse_orphan_first(Status::conflict);
+    if (spellings.report(mapping_, &attempt_, nullptr, row_, report_))
+      return refuse_orphan_first(Status::conflict);
     return insert_row() && judge_groups<Contexts<"create">>(record, {});
   }
 
@@ -89,6 +93,7 @@ class Staging : RowStaging {
     if constexpr (Versioned<T> && all_columns_round_trip<T>() && !needs_stored_row<T> &&
                   !ComparesWithStored<T>) {
       auto& version = after.*VersionOf<T>::member;
+      if (TakenSpellings<T>::are_possible(after)) return false;
       const std::int64_t expected = version_.value_or(static_cast<std::int64_t>(version));
       if (!attempt_.may_skip_read() || !conditions_can_replace_read(after, mapping_.table) ||
           !is_normalized(after) || VALIDATES_OVERFLOWS(add, expected, 1, version))
@@ -169,6 +174,7 @@ class Staging : RowStaging {
 
   bool save(const T& before, T after, std::string_view moved = {}) {
     before_ = &before;
+    const TakenSpellings<T> spellings{after};
     prepare_update(before, after, mapping_, &attempt_);
     if constexpr (Versioned<T>) {
       constexpr auto version = VersionOf<T>::member;
@@ -185,6 +191,8 @@ class Staging : RowStaging {
     check_transitions(before, after, inputs_, report_, moved);
     if (!report_.ok())
       return refuse_orphan_first(Status::conflict, states_are_reachable(before, after, moved));
+    if (spellings.report(mapping_, &attempt_, &before, row_, report_))
+      return refuse_orphan_first(Status::conflict);
     const store::Row stored = stored_row_for_groups();
     return update_row(before_row) && judge_groups<Contexts<"update">>(after, stored);
   }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <validates/detail/core/utf8.hpp>
 #include <validates/detail/store/algorithms.hpp>
 #include <validates/detail/store/postgres/column_compatibility.hpp>
 #include <validates/detail/store/postgres/conversions.hpp>
 #include <validates/detail/store/postgres/literals.hpp>
+#include <validates/detail/store/sql/blank_checks.hpp>
 #include <validates/detail/store/sql/catalogue.hpp>
 #include <validates/detail/store/sql/session.hpp>
 #include <validates/detail/store/sql/sql_text.hpp>
@@ -67,24 +67,11 @@ inline std::string length_of(const std::string& column, Type type) {
   return "length(convert_to(" + column + ", 'UTF8'), 'UTF8')";
 }
 
-/// Returns an expression that strips leading white space. It works on the hex digits of the text in
-/// UTF-8, since the database's encoding may lack some of the spaces.
-inline std::string without_space(const std::string& column, std::string_view white_space) {
-  Terms spaces;
-  while (!white_space.empty()) {
-    const std::size_t size = validates::detail::decode_utf8(white_space, 0).bytes;
-    spaces.push_back(hex_text(std::as_bytes(std::span{white_space.substr(0, size)})));
-    white_space.remove_prefix(size);
-  }
-  return fmt::format("regexp_replace(encode(convert_to({}, 'UTF8'), 'hex'), '^({})+', '')", column,
-                     join_terms(spaces, "|"));
-}
-
 inline constexpr Dialect dialect{
     .column_type = column_type,
     .literal = literal,
     .length_of = length_of,
-    .without_space = without_space,
+    .unless_blank = postgres_unless_blank,
     .column_type_is_compatible = column_type_is_compatible,
     .conversion_for = conversion_for,
     .why_unfit = why_unfit,

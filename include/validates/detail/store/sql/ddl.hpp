@@ -105,17 +105,13 @@ inline std::string add_column(const Table& table, std::size_t at, const Dialect&
 inline std::string check_constraint(const Table& table, const Check& check,
                                     const Dialect& dialect) {
   using enum Check::Measure;
-  constexpr std::string_view white_space =
-      "\t\n\v\f\r "
-      "\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
-      "\u2028\u2029\u202f\u205f\u3000";
   const Type type = check.measure == length ? Type::integer : table.columns[check.column].type;
   std::string subject = ColumnFormatter{table}.name(check.column);
   if (is_null(check.values.at(0))) return fmt::format("CHECK ({} IS NOT NULL)", subject);
   if (check.measure == length)
     subject = dialect.length_of(subject, table.columns[check.column].type);
   if (check.measure == parity) subject += " % 2";
-  if (check.measure == trimmed) subject = dialect.without_space(subject, white_space);
+  if (check.measure == trimmed) subject = dialect.unless_blank(subject);
   if (type == Type::text) subject += dialect.bytewise_collation;
   Terms choices;
   const std::optional<ColumnForm> form = recorded_form(table, check.column);

@@ -64,8 +64,8 @@ struct Dialect {
   std::string (*literal)(Type, const Value&){};
   /// Returns an expression for the length of a text or bytes column, as a check measures it.
   std::string (*length_of)(const std::string& column, Type){};
-  /// Returns an expression that is empty exactly if the column holds only white space.
-  std::string (*without_space)(const std::string& column, std::string_view white_space){};
+  /// Returns an expression that is empty exactly if the column's text is blank.
+  std::string (*unless_blank)(const std::string& column){};
   /// Returns whether the stored column's type can hold values of the model's type.
   bool (*column_type_is_compatible)(const StoredColumn&, Type){};
   /// Returns the conversion that lets the stored column hold values of this type and form, if it

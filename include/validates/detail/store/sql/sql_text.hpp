@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/detail/core/compiler.hpp>
-#include <validates/detail/core/utf8.hpp>
 #include <validates/detail/store/sql/catalogue.hpp>
 #include <validates/detail/store/sql/session.hpp>
 #include <validates/detail/store/text_building.hpp>
@@ -62,17 +61,6 @@ inline std::string qualified(std::string_view schema, std::string_view name) {
 }
 
 inline std::string table_name(const Table& table) { return qualified(table.schema, table.name); }
-
-/// Returns the text's code points as decimal numbers.
-inline Terms code_points(std::string_view text) {
-  Terms points;
-  while (!text.empty()) {
-    const auto [value, bytes] = validates::detail::decode_utf8(text, 0);
-    points.push_back(concatenate({Digits{std::uint32_t{value}}}));
-    text.remove_prefix(bytes);
-  }
-  return points;
-}
 
 inline std::string_view operator_text(Relation relation) {
   constexpr std::string_view operators[] = {"=", "<>", "<", "<=", ">", ">="};

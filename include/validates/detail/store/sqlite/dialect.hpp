@@ -2,6 +2,7 @@
 
 #include <validates/detail/core/parse_real.hpp>
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/detail/store/sql/blank_checks.hpp>
 #include <validates/detail/store/sql/catalogue.hpp>
 #include <validates/detail/store/sql/checked_value.hpp>
 #include <validates/detail/store/sql/column_forms.hpp>
@@ -131,10 +132,7 @@ inline constexpr Dialect dialect{
     .column_type = column_type,
     .literal = literal,
     .length_of = [](const std::string& column, Type) { return "length(" + column + ")"; },
-    .without_space =
-        [](const std::string& column, std::string_view white_space) {
-          return fmt::format("trim({}, char({}))", column, join_terms(code_points(white_space)));
-        },
+    .unless_blank = sqlite_unless_blank,
     .column_type_is_compatible = column_type_is_compatible,
     .conversion_for = conversion_for,
     .why_unfit = why_unfit,

@@ -5,6 +5,7 @@
 #include <validates/detail/write/declared_keys.hpp>
 #include <validates/detail/write/derive_table.hpp>
 #include <validates/rules/child_of.hpp>
+#include <validates/rules/condition.hpp>
 #include <validates/rules/groups.hpp>
 #include <validates/rules/indexed.hpp>
 #include <validates/rules/rules_of.hpp>
@@ -58,6 +59,13 @@ struct RelationFinder {
   template <class... Rules>
   void visit(const Group<Rules...>& /*wrapper*/) {
     (visit(Rules{}), ...);
+  }
+
+  template <bool Wanted, class Test, class... Rules>
+  void visit(const Conditional<Wanted, Test, Rules...>& /*wrapper*/) {
+    std::size_t at = relations.groups.size();
+    (visit(Rules{}), ...);
+    for (; at < relations.groups.size(); ++at) relations.groups[at].is_conditional = true;
   }
 
   template <class Base, FixedString RuleSet>

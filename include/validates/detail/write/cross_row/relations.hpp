@@ -44,6 +44,8 @@ struct GroupDefinition {
   std::vector<store::Filter> excluded{};
   std::size_t index = 0;
   std::optional<std::size_t> open_ended_index{};
+  /// True if the rule stands under a `when` or an `unless`.
+  bool is_conditional = false;
 };
 
 /// The limit of a rule on a group as it applies to one write, and the rule's own wording, if any.
@@ -51,6 +53,8 @@ struct DeclaredLimit {
   std::int64_t value = 0;
   std::optional<std::string_view> code{};
   std::optional<std::string_view> message{};
+  /// If the limit is a secret input, errors show this name in place of the value.
+  std::optional<std::string_view> secret_name{};
 };
 
 /// The links and the groups are in the order of their declaration.
