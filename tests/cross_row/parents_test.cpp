@@ -4,6 +4,7 @@
 
 #include "cross_row/club.hpp"
 #include "support/forwarding_store.hpp"
+#include "support/rival.hpp"
 #include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
@@ -112,8 +113,8 @@ TEST_CASE("a child needs its parent") {
     const auto outcome = transact(store, Writes{[&](Batch& batch) {
                                     batch.insert(members, {2, 1});
                                     if (++runs == 1)
-                                      REQUIRE(teams.modify(1, Become<Team>{{1, false}}).applied());
-                                  }});
+                                      support::as_rival([&] { REQUIRE(teams.modify(1, Become<Team>{{1, false}}).applied()); });
+}});
     CHECK(summary(outcome) == "invalid :closed");
   }
 

@@ -9,6 +9,7 @@
 #include "support/models.hpp"
 #include "support/relay.hpp"
 #include "support/store_fault.hpp"
+#include "support/rival.hpp"
 #include "support/stores.hpp"
 #include "support/temp_dir.hpp"
 
@@ -79,7 +80,7 @@ TEST_CASE("a deadline ends a write's pauses, and a function that is too slow com
   const Change change = [&](Account& account) {
     account.balance += 1000;
     if (loses_races) {
-      static_cast<void>(accounts.modify(1, Add{1}));
+      support::as_rival([&] { static_cast<void>(accounts.modify(1, Add{1})); });
     } else {
       std::this_thread::sleep_until(deadline);
     }

@@ -1,6 +1,7 @@
 #include "cross_row/club.hpp"
 #include "listing/books.hpp"
 #include "support/stores.hpp"
+#include "support/rival.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -78,7 +79,7 @@ TEST_CASE("a batch runs again if what it listed has changed") {
     int runs = 0;
     CHECK(run(db.store(), [&](Batch& batch) {
             read(batch);
-            if (++runs == 1) CHECK(run(db.store(), rival) == "applied");
+            if (++runs == 1) support::as_rival([&] { CHECK(run(db.store(), rival) == "applied"); });
             batch.insert(log, {++next_id});
           }) == "applied");
     return runs;
@@ -122,7 +123,7 @@ TEST_CASE("neither a refusal nor a batch that only reads rests on a stale listin
   const std::string outcome = run(db.store(), [&](Batch& batch) {
     seen.push_back(on_shelf(batch, books, 7).size());
     if (seen.back() > 0) return;
-    REQUIRE(books.insert({1, 7}).applied());
+    support::as_rival([&] { REQUIRE(books.insert({1, 7}).applied()); });
     if (refuses) batch.erase(books, 99);
   });
   CHECK(outcome == "applied");

@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
+#include <algorithm>
 
 namespace batch_test {
 
@@ -79,7 +80,7 @@ TEST_CASE("a batch is all or nothing") {
         batch.insert(orders, order("o1"));
         last(batch);
       };
-      return told(run(writes, {.key = "k"}));
+      return told(run(writes, {.key = "k", .request = "r"}));
     };
     CHECK(then([&](Batch& b) { b.insert(orders, {.id = "o2", .number = "o1"}); }) ==
           "conflict number:taken at 2 insert orders");
@@ -116,9 +117,11 @@ TEST_CASE("a batch is all or nothing") {
     std::vector<std::int64_t> seen;
     const Writes copy_balance = [&](Batch& batch) {
       seen.push_back(batch.find(accounts, 2).value_or(Account{}).balance);
+      support::as_rival([&] {
       if (seen.size() == 1) CHECK(accounts.insert({2, 5}).applied());
       if (seen.size() == 2) CHECK(accounts.modify(2, Add{1}).applied());
       if (seen.size() == 3) CHECK(accounts.erase(2).applied());
+});
       batch.modify(accounts, 1, Add{seen.back()});
     };
     CHECK(told(run(copy_balance)) == "applied");
@@ -131,8 +134,8 @@ TEST_CASE("a batch is all or nothing") {
     const Writes spend = [&](Batch& batch) {
       const bool has_order = batch.find(orders, "o1").has_value();
       if (++runs == 1) {
-        CHECK(orders.insert(order("o1")).applied());
-        CHECK(accounts.modify(1, Add{-10}).applied());
+        support::as_rival([&] { CHECK(orders.insert(order("o1")).applied());
+        CHECK(accounts.modify(1, Add{-10}).applied()); });
       }
       if (!has_order) batch.modify(accounts, 1, Add{-10});
     };
@@ -160,14 +163,16 @@ struct Operation {
 
 /// What the design says of orders, in terms of two maps and none of the library.
 struct Reference {
+  using Records = std::vector<std::optional<Order>>;
   struct Result {
     std::string told;
-    std::vector<Order> records{};
+    Records records{};
   };
   using Rows = std::map<std::string, Order>;
 
   Rows rows;
-  std::map<std::string, std::pair<std::string, std::vector<Order>>> receipts;
+  std::map<std::string, std::pair<std::string, Records>> receipts;
+  std::int64_t highest_erased = 0;
 
   Result run(const std::vector<Operation>& operations, const std::string& key,
              const std::string& request) {
@@ -176,19 +181,36 @@ struct Reference {
       return {"replayed", first->second.second};
     }
     Rows draft = rows;
-    std::vector<Order> records;
+    Records records;
+    std::int64_t erased = highest_erased;
     std::string taken;  // only the store knows it, so any other refusal comes first
     for (const auto& [verb, values] : operations) {
       Order next = values;
-      if (std::string why = change(draft, verb, next); !why.empty()) return {why};
+      if (std::string why = change(draft, verb, erased, next); !why.empty()) return {why};
       if (taken.empty() && verb != Verb::erase) taken = collisions(draft, verb, next);
-      draft[next.id] = records.emplace_back(next);
-      if (verb == Verb::erase) draft.erase(next.id);
+      records.emplace_back(draft[next.id] = next);
+      if (verb != Verb::erase) continue;
+      draft.erase(next.id);
+      erased = std::max(erased, next.version);
     }
     if (!taken.empty()) return {"conflict" + taken};
     rows = draft;
-    if (!key.empty()) receipts[key] = {request, records};
+    highest_erased = erased;
+    Records kept;
+    for (std::size_t at = 0; at < operations.size(); ++at) {
+      kept.push_back(records[at]);
+      if (operations[at].verb != Verb::erase) continue;
+      forget(operations[at].values.id, kept);
+      for (auto& [other_key, receipt] : receipts) forget(operations[at].values.id, receipt.second);
+    }
+    if (!key.empty()) receipts[key] = {request, kept};
     return {"applied", records};
+  }
+
+  static void forget(const std::string& id, Records& records) {
+    for (std::optional<Order>& record : records) {
+      if (record && record->id == id) record.reset();
+    }
   }
 
   static bool is_edge(State from, State to) {
@@ -197,11 +219,11 @@ struct Reference {
   }
 
   /// Turns the operation's values into the record that it writes, or says why not.
-  static std::string change(const Rows& draft, Verb verb, Order& next) {
+  static std::string change(const Rows& draft, Verb verb, std::int64_t erased, Order& next) {
     constexpr const char* illegal = "conflict state:illegal_transition";
     constexpr const char* invalid = "invalid total:greater_than";
     if (verb == Verb::insert) {
-      next.version = 1;
+      next.version = erased + 1;
       if (next.total <= 0) return invalid;
       return next.state == State::open ? "" : illegal;
     }
@@ -259,7 +281,11 @@ TEST_CASE("random operations give the results of a reference model") {
   std::map<std::string, int> seen;
   for (int step = 0; step < 1000; ++step) {
     std::vector<Operation> operations(below(4) == 0 ? 2 + random() % 2 : 1);
-    for (Operation& operation : operations) operation = any_operation();
+    for (Operation& operation : operations) {
+      operation = any_operation();
+      if (const auto stored = reference.rows.find(operation.values.id); stored != reference.rows.end())
+        operation.values.version += stored->second.version - 1;
+    }
     std::string key = below(3) == 0 ? "" : std::to_string(below(400));
     if (!sent.empty() && below(5) == 0) std::tie(operations, key) = sent[random() % sent.size()];
     sent.emplace_back(operations, key);
@@ -269,12 +295,14 @@ TEST_CASE("random operations give the results of a reference model") {
 
     Reference::Result actual;
     if (operations.size() == 1) {
-      const validates::WriteOptions options{.key = key};
+      validates::WriteOptions options{.key = key};
+      if (operations[0].verb == Verb::modify) options.request = request;
       const auto outcome = apply(operations[0], orders, [&](auto write, const auto&... arguments) {
         return write(arguments..., options);
       });
       actual = {summary(outcome)};
-      if (outcome.ok()) actual.records = {outcome.record()};
+      if (outcome.ok()) actual.records.resize(1);
+      if (outcome.has_record()) actual.records[0] = outcome.record();
     } else {
       const Writes writes = [&](Batch& batch) {
         for (const Operation& operation : operations) {
@@ -285,7 +313,7 @@ TEST_CASE("random operations give the results of a reference model") {
       const auto outcome = transact(db.store(), writes, {.key = key, .request = request});
       actual = {summary(outcome)};
       for (std::size_t i = 0; outcome.ok() && i < operations.size(); ++i)
-        actual.records.push_back(outcome.record(orders, i));
+        actual.records.push_back(outcome.has_record(orders, i) ? std::optional{outcome.record(orders, i)} : std::nullopt);
       if (!key.empty()) key += " of a batch";
     }
 

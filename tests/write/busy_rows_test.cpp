@@ -5,6 +5,7 @@
 
 #include "support/models.hpp"
 #include "support/stores.hpp"
+#include "support/rival.hpp"
 
 #include <catch2/catch.hpp>
 
@@ -120,9 +121,8 @@ TEST_CASE("a writer that stalls in its turn holds others up only for a while", "
   int runs = 0;
   const Change stalling = [&](Account& account) {
     // The first run loses a race, so that the second has the row's turn.
-    if (++runs == 1) static_cast<void>(accounts.modify(1, Add{1}));
+    if (++runs == 1) support::as_rival([&] { static_cast<void>(accounts.modify(1, Add{1})); });
     if (runs == 2) {
-      static_cast<void>(accounts.modify(1, Add{1}));  // A thread never waits for itself.
       has_turn.set_value();
       may_go_on.get_future().wait();
     }
@@ -135,7 +135,7 @@ TEST_CASE("a writer that stalls in its turn holds others up only for a while", "
   CHECK_THROWS_WITH(accounts.modify(1, Add{1000}, hurried), Catch::Contains("deadline"));
   CHECK(accounts.modify(1, Add{10}).applied());
   may_go_on.set_value();
-  CHECK(stalled.get().record() == Account{1, 112});
+  CHECK(stalled.get().record() == Account{1, 111});
 }
 
 }  // namespace busy_rows_test

@@ -4,6 +4,7 @@
 #include <validates/write/observer.hpp>
 
 #include "support/models.hpp"
+#include "support/rival.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -77,7 +78,7 @@ TEST_CASE_METHOD(Observed, "an observer hears how each write ends") {
   const Change loses_then_throws = [&](Account& /*account*/) {
     if (++runs == 2) throw std::domain_error{"the function failed"};
     std::this_thread::sleep_for(1ms);
-    CHECK(accounts.modify(1, Add{1}).applied());
+    support::as_rival([&] { CHECK(accounts.modify(1, Add{1}).applied()); });
   };
   CHECK_THROWS_AS(accounts.modify(1, loses_then_throws), std::domain_error);
   CHECK(recorder.take() == Lines{"accounts/modify applied [] 1", "accounts/modify threw [] 2"});

@@ -44,7 +44,7 @@ class Attempt {
   Attempt& operator=(const Attempt&) = delete;
   ~Attempt() = default;
 
-  /// True if a write may guess in place of a read, because another attempt will read if it fails.
+  /// True if an update may go without its read, because another attempt will read if it fails.
   [[nodiscard]] bool may_skip_read() const { return may_skip_read_; }
 
   [[nodiscard]] Draft& draft() const { return *draft_; }

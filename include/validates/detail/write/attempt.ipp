@@ -30,7 +30,7 @@ VALIDATES_INLINE store::Row Attempt::row_of(std::size_t write) const {
 
 VALIDATES_INLINE std::optional<std::int64_t> Attempt::first_version(const TableMapping& mapping) {
   if (!can_reuse_keys(*mapping.store, mapping.table)) return mapping.first_version;
-  const std::int64_t erased = erased_versions_->for_insert(mapping, may_skip_read_);
+  const std::int64_t erased = erased_versions_->for_insert(mapping);
   if (erased == std::numeric_limits<std::int64_t>::max()) return std::nullopt;
   return std::max(mapping.first_version, erased + 1);
 }
@@ -38,7 +38,7 @@ VALIDATES_INLINE std::optional<std::int64_t> Attempt::first_version(const TableM
 VALIDATES_INLINE void Attempt::retire_version(const TableMapping& mapping, const store::Row& row) {
   if (!mapping.version || !can_reuse_keys(*mapping.store, mapping.table)) return;
   erased_versions_->note_erase(mapping.table, std::get<std::int64_t>(row[*mapping.version]),
-                               mapping.erased_version_hint.get(), may_skip_read_);
+                               mapping.erased_version_hint.get());
 }
 
 VALIDATES_INLINE std::size_t Attempt::step_count() const { return draft_->step_count(); }

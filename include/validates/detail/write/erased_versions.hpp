@@ -38,18 +38,17 @@ class ErasedVersions {
 
   explicit ErasedVersions(Store& store) : store_{store} {}
 
-  /// Returns the version that a new record must exceed. If `may_guess`, it saves a read by taking
-  /// what the repository saw last.
-  std::int64_t for_insert(const TableMapping& mapping, bool may_guess) {
-    Use& use = use_of(mapping.table, mapping.erased_version_hint.get(), may_guess);
+  /// Returns the version that a new record must exceed. It saves a read by taking what the
+  /// repository saw last, which the commit then checks.
+  std::int64_t for_insert(const TableMapping& mapping) {
+    Use& use = use_of(mapping.table, mapping.erased_version_hint.get());
     use.inserts = true;
     return std::max(use.stored, use.erased);
   }
 
   /// `hint` is null for a table that is reached only by a cascade.
-  void note_erase(const store::Table& table, std::int64_t version, std::atomic<std::int64_t>* hint,
-                  bool may_guess) {
-    Use& use = use_of(table, hint, may_guess);
+  void note_erase(const store::Table& table, std::int64_t version, std::atomic<std::int64_t>* hint) {
+    Use& use = use_of(table, hint);
     use.erased = std::max(use.erased, version);
   }
 
@@ -89,10 +88,10 @@ class ErasedVersions {
     bool inserts = false;
   };
 
-  Use& use_of(const store::Table& table, std::atomic<std::int64_t>* hint, bool may_guess) {
+  Use& use_of(const store::Table& table, std::atomic<std::int64_t>* hint) {
     const std::string name = "validates: erased from " + table.name;
     if (const auto known = uses_.find(name); known != uses_.end()) return known->second;
-    std::int64_t stored = may_guess && hint != nullptr ? hint->load() : no_hint;
+    std::int64_t stored = hint != nullptr ? hint->load() : no_hint;
     has_guessed_ = has_guessed_ || stored != no_hint;
     if (stored == no_hint) {
       stored = read(name);

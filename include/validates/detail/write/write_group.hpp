@@ -115,7 +115,7 @@ class WriteGroup {
     Store& store = draft_.store();
     for (const ErasedRow& row : erased_rows_) {
       if (row.version && can_reuse_keys(store, *row.table))
-        erased_versions_.note_erase(*row.table, *row.version, nullptr, false);
+        erased_versions_.note_erase(*row.table, *row.version, nullptr);
     }
     for (store::Step& step : scrubbing_steps(store, erased_rows_)) draft_.add(std::move(step));
   }

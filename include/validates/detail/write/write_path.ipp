@@ -58,11 +58,11 @@ class WriteRun {
       if (lookup_ == ReceiptLookup::before_staging) look_for_receipt();
       if (result_) break;
       WriteGroup group{store_, turns, options_.fence};
-      Attempt& attempt =
-          group.add(request_, options_, stage_, std::exchange(may_skip_read_, false));
+      const bool is_first = std::exchange(is_first_, false);
+      Attempt& attempt = group.add(request_, options_, stage_, is_first);
       const WriteGroup::Result committed = group.commit();
       policy_ = attempt.retry_policy();
-      tentative = group.is_tentative();
+      tentative = is_first && group.is_tentative();
       if (committed.verdict != WriteGroup::Verdict::retry) conclude(committed, attempt);
     }
     return result_.has_value();
@@ -93,7 +93,7 @@ class WriteRun {
   const Stage& stage_;
   RetryPolicy policy_;
   int attempts_ = 1;
-  bool may_skip_read_ = true;
+  bool is_first_ = true;
   std::optional<WriteResult> result_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/rules/refusals.hpp>
+#include <validates/detail/write/open_attempt.hpp>
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/write/cross_row/cross_row_draft.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
@@ -36,6 +37,7 @@ inline std::vector<store::Row> storable_spellings(const TableMapping& mapping,
 template <class>
 store::Row read_after(const TableMapping& mapping, const IndexLookup& lookup, store::Row after,
                       const ListOptions& options, const store::RowVisitor& visit, Report& report) {
+  OpenAttempt::forbid(*mapping.store, "list", "use the list of a transact's batch");
   store::ListResult result{.position_is_valid = after.empty()};
   std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
   store::ListQuery query{&mapping.table, lookup.index, {}, {}, options.descending, options.size};
