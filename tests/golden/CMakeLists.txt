@@ -3,9 +3,11 @@ if(NOT VALIDATES_TEST_USAGE AND NOT VALIDATES_LINT)
   return()
 endif()
 
-add_executable(golden_writer writer.cpp)
-target_link_libraries(golden_writer PRIVATE
-  validates::sqlite validates::postgres validates::redis validates_warnings Threads::Threads)
+foreach(writer IN ITEMS writer catalog_writer tenants_writer)
+  add_executable(golden_${writer} ${writer}.cpp)
+  target_link_libraries(golden_${writer} PRIVATE validates::json
+    validates::sqlite validates::postgres validates::redis validates_warnings Threads::Threads)
+endforeach()
 
 add_library(golden_past_clock MODULE past_clock.cpp)
 target_link_libraries(golden_past_clock PRIVATE validates_warnings)

@@ -8,6 +8,8 @@
 #include <validates/messaging/inbox.hpp>
 #include <validates/write/repository.hpp>
 
+#include "recording.hpp"
+
 #include <fmt/format.h>
 
 #include <array>
@@ -74,12 +76,6 @@ VALIDATES(Account, primary_key<&Account::id>, lock_version<&Account::version>,
                                        from_to<State::active, State::suspended>))
 
 using Accounts = validates::Repository<Account>;
-
-/// `record` sets every clock to noon of this day, so all that it stores is old on any machine.
-inline constexpr std::chrono::sys_days recorded_on{std::chrono::year{2020} / 1 / 1};
-
-/// The Redis namespace of the recording.
-inline constexpr const char* key_namespace = "golden";
 
 inline Accounts accounts_in(validates::Store& store, const std::string& table = "accounts",
                             const std::string& schema = "") {

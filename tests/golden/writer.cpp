@@ -30,10 +30,6 @@ using validates::Inbox;
 using validates::Message;
 using validates::Store;
 
-void require(bool holds, const std::string& step) {
-  if (!holds) throw std::runtime_error{"this step went wrong: " + step};
-}
-
 void write_accounts(Store& store) {
   accounts_in(store).create_table();
   for (const KeyedWrite& write : keyed_writes(store))
