@@ -13,6 +13,10 @@
 
 namespace validates {
 
+namespace detail {
+class Tenant;
+}  // namespace detail
+
 enum class OnceStatus : std::uint8_t {
   /// This call ran the effect.
   ran,
@@ -41,6 +45,7 @@ struct OnceOptions {
 };
 
 /// Runs an effect outside any store at most once for each key. Threads can share a `Once`.
+/// Each tenant has its own keys.
 class Once {
  public:
   /// An effect receives the key, which it can pass on as a provider's idempotency key, and the
@@ -65,14 +70,22 @@ class Once {
   /// Erases results that are at least `age` old, and returns their number. Keys in doubt stay.
   std::size_t prune(std::chrono::duration<double> age) const;  // NOLINT(modernize-use-nodiscard)
 
+  /// Gives the current tenant the keys that were stored without a tenant, and for which `is_own`
+  /// returns true. Returns their number. Until then, using such a key throws `StoreError`, except
+  /// for the tenant in the table's own schema.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::size_t adopt(const std::function<bool(const std::string& key)>& is_own) const;
+
  private:
   enum Column : std::size_t { key_column, acquisition, result, finished_at };
 
-  [[nodiscard]] Lock lock_for(const std::string& key) const;
-  [[nodiscard]] OnceResult read_result(const std::string& key) const;
+  [[nodiscard]] detail::Tenant tenant_for(const std::string& key) const;
+  [[nodiscard]] Lock lock_for(const detail::Tenant& tenant, const std::string& key) const;
+  [[nodiscard]] std::optional<store::Row> find(const detail::Tenant& tenant,
+                                               const std::string& key) const;
   [[nodiscard]] static OnceResult result_from(const std::optional<store::Row>& row);
-  [[nodiscard]] store::Step result_step(const std::string& key, std::string_view value) const;
-  [[nodiscard]] bool settle(const std::string& key, const store::Step& step) const;
+  [[nodiscard]] store::Step result_step(std::string_view value) const;
+  [[nodiscard]] bool settle(const std::string& key, store::Step step) const;
   [[nodiscard]] bool commit_with_retries(const store::Step& step) const;
 
   Store* store_;

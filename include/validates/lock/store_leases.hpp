@@ -8,12 +8,13 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace validates {
 
 /// Keeps leases in any store, using compare-and-set and the store's clock. A name's row stays after
-/// its release, because the row holds the name's fence number.
+/// its release, because the row holds the name's fence number. Each tenant has its own leases.
 class StoreLeases final : public Leases {
  public:
   /// Creates the table of leases.
@@ -29,9 +30,11 @@ class StoreLeases final : public Leases {
  private:
   enum Column : std::size_t { name, issuer, number, owner, attempt, expires_at };
 
-  std::optional<Grant> acquire_first(const Lease& lease);
-  [[nodiscard]] store::Step update(const Lease& lease, std::vector<store::Condition> conditions,
-                                   std::vector<store::Assignment> assignments) const;
+  std::optional<Grant> acquire_first(const std::string& key, const Lease& lease);
+  [[nodiscard]] std::optional<std::vector<store::Condition>> conditions_to_take(
+      const store::Row& row, const Lease& lease) const;
+  [[nodiscard]] static bool redirect_to_legacy_row(store::Step& step, const Lease& lease,
+                                                   const store::Failure& failure);
 
   Store* store_;
   store::Table table_;

@@ -17,7 +17,7 @@ VALIDATES_INLINE bool claim_fence(Store& store, const Fence& fence) {
 }
 
 VALIDATES_INLINE void reset_fence(Store& store, const Fence& fence) {
-  const store::Row row = detail::fence_row(fence);
+  const store::Row row = detail::fence_row(store, fence);
   detail::retry_or_throw(store, "the fence", [&](detail::RowTurns& turns) {
     detail::Draft draft{store, turns};
     draft.put(detail::fences_table(), row);

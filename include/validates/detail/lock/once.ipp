@@ -6,6 +6,8 @@
 #include <validates/detail/write/identifiers.hpp>
 #include <validates/detail/write/prune.hpp>
 #include <validates/detail/write/retry.hpp>
+#include <validates/detail/write/row_pages.hpp>
+#include <validates/detail/write/tenant_names.hpp>
 
 #include <fmt/format.h>
 #include <xxhash.h>
@@ -13,6 +15,7 @@
 #include <chrono>
 #include <cstddef>
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
@@ -37,26 +40,33 @@ VALIDATES_INLINE Once::Once(Store& store, LockFactory locks, const OnceOptions& 
 }
 
 VALIDATES_INLINE OnceResult Once::operator()(const std::string& key, const Effect& effect) const {
-  Lock lock = lock_for(key);
-  if (OnceResult known = read_result(key); known.ok()) return known;
+  const detail::Tenant tenant = tenant_for(key);
+  Lock lock = lock_for(tenant, key);
+  std::optional<store::Row> known = find(tenant, key);
+  if (OnceResult earlier = result_from(known); earlier.ok()) return earlier;
   const std::unique_lock held{lock, wait_};
   if (!held) {
-    OnceResult known = read_result(key);
-    return known.ok() ? std::move(known) : OnceResult{OnceStatus::busy};
+    OnceResult earlier = result_from(find(tenant, key));
+    return earlier.ok() ? std::move(earlier) : OnceResult{OnceStatus::busy};
   }
+  // A legacy row would not stop the insert below.
+  if (known) known = find(tenant, key);
+  if (known) return result_from(known);
 
   // The insert decides, not the lock: of two holders, only one gets to record its intent.
   const Fence fence = lock.fence();
+  const std::string stored_key = tenant.qualify(key);
   const store::Step intent =
-      store::insertion(table_, {key, fence.acquisition, store::Null{}, store::Null{}});
+      store::insertion(table_, {stored_key, fence.acquisition, store::Null{}, store::Null{}});
   while (!commit_with_retries(intent)) {
-    const std::optional<store::Row> row = store_->read(table_, {key});
+    const std::optional<store::Row> row = store_->read(table_, {stored_key});
     if (!row) continue;  // The row was pruned in the meantime.
     if ((*row)[acquisition] != store::Value{fence.acquisition}) return result_from(row);
     break;  // This call inserted the row, and the reply was lost.
   }
   std::string value = effect(key, fence);
-  store::Step finish = result_step(key, value);
+  store::Step finish = result_step(value);
+  finish.key = {stored_key};
   finish.conditions.push_back({acquisition, store::Relation::equal, fence.acquisition});
   // This fails only if someone has settled the key meanwhile.
   static_cast<void>(commit_with_retries(finish));
@@ -64,26 +74,55 @@ VALIDATES_INLINE OnceResult Once::operator()(const std::string& key, const Effec
 }
 
 VALIDATES_INLINE bool Once::resolve(const std::string& key, std::string_view value) const {
-  return settle(key, result_step(key, value));
+  return settle(key, result_step(value));
 }
 
 VALIDATES_INLINE bool Once::forget(const std::string& key) const {
   return settle(
-      key,
-      {store::Action::erase, &table_, {key}, {{result, store::Relation::equal, store::Null{}}}});
+      key, {store::Action::erase, &table_, {}, {{result, store::Relation::equal, store::Null{}}}});
 }
 
 VALIDATES_INLINE std::size_t Once::prune(std::chrono::duration<double> age) const {
-  return detail::prune_rows(*store_, table_, {.index = 0}, age);
+  const detail::Tenant tenant{*store_, table_};
+  const std::string prefix = tenant.prefix();
+  return detail::prune_rows(*store_, table_, {.index = 0}, age, [&](const store::Row& row) {
+    const auto& key = std::get<std::string>(row[key_column]);
+    return detail::is_legacy_name(key) ? !tenant.owns_table() : !key.starts_with(prefix);
+  });
 }
 
-VALIDATES_INLINE Lock Once::lock_for(const std::string& key) const {
+VALIDATES_INLINE std::size_t Once::adopt(
+    const std::function<bool(const std::string& key)>& is_own) const {
+  const detail::Tenant tenant{*store_, table_};
+  const auto move_if_own = [&](detail::Draft& draft, const store::Row& row) {
+    const auto& key = std::get<std::string>(row[key_column]);
+    if (!detail::is_legacy_name(key) || !is_own(key)) return false;
+    detail::add_rename(draft, table_, row, tenant.qualify(key),
+                       {{finished_at, store::Relation::equal, row[finished_at]}});
+    return true;
+  };
+  return detail::rewrite_rows(*store_, table_, {}, move_if_own);
+}
+
+VALIDATES_INLINE detail::Tenant Once::tenant_for(const std::string& key) const {
   detail::check_identifier("the key of an effect", key);
-  return locks_.make(fmt::format("once {:016x}", XXH3_64bits(key.data(), key.size())));
+  return {*store_, table_};
 }
 
-VALIDATES_INLINE OnceResult Once::read_result(const std::string& key) const {
-  return result_from(store_->read(table_, {key}));
+/// The name covers the tenant, since the leases may be kept where tenants are unknown.
+VALIDATES_INLINE Lock Once::lock_for(const detail::Tenant& tenant, const std::string& key) const {
+  const std::string hashed = tenant.owns_table() ? key : tenant.name() + '\0' + key;
+  return locks_.make(fmt::format("once {:016x}", XXH3_64bits(hashed.data(), hashed.size())));
+}
+
+/// Reads the key's row. The legacy row comes first, so that a row which is being adopted is found
+/// in one place or the other.
+VALIDATES_INLINE std::optional<store::Row> Once::find(const detail::Tenant& tenant,
+                                                      const std::string& key) const {
+  std::optional<store::Row> legacy = detail::read_legacy_row(*store_, table_, key);
+  if (!legacy) return store_->read(table_, {tenant.qualify(key)});
+  if (tenant.owns_table()) return legacy;
+  throw detail::unassigned_rows_error(fmt::format("the effect '{}'", key), "Once::adopt");
 }
 
 VALIDATES_INLINE OnceResult Once::result_from(const std::optional<store::Row>& row) {
@@ -91,23 +130,28 @@ VALIDATES_INLINE OnceResult Once::result_from(const std::optional<store::Row>& r
   return {OnceStatus::replayed, detail::from_bytes((*row)[result])};
 }
 
-VALIDATES_INLINE store::Step Once::result_step(const std::string& key,
-                                               std::string_view value) const {
+/// The caller gives the step its key.
+VALIDATES_INLINE store::Step Once::result_step(std::string_view value) const {
   if (value.size() > store::max_value_bytes)
     throw std::length_error{"an effect's result is larger than 64 MiB"};
   return {store::Action::update,
           &table_,
-          {key},
+          {},
           {{result, store::Relation::equal, store::Null{}}},
           {{result, detail::to_bytes(value)}, {finished_at, store::Now{}}}};
 }
 
-/// Commits the step under the key's lock, so that an effect that is still running is not mistaken
-/// for one in doubt.
-VALIDATES_INLINE bool Once::settle(const std::string& key, const store::Step& step) const {
-  Lock lock = lock_for(key);
+/// Applies the step to the key's row. It holds the key's lock, so that an effect that is still
+/// running is not mistaken for one in doubt.
+VALIDATES_INLINE bool Once::settle(const std::string& key, store::Step step) const {
+  const detail::Tenant tenant = tenant_for(key);
+  Lock lock = lock_for(tenant, key);
   const std::unique_lock held{lock, wait_};
-  return held && !store_->commit({{step}});
+  if (!held) return false;
+  const std::optional<store::Row> row = find(tenant, key);
+  if (!row) return false;
+  step.key = {(*row)[key_column]};
+  return !store_->commit({{std::move(step)}});
 }
 
 /// Repeats the step after a fault of the store, which would otherwise leave a key in doubt for no

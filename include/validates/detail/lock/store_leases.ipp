@@ -5,6 +5,7 @@
 #include <validates/detail/core/config.hpp>
 #include <validates/detail/store/call_limit.hpp>
 #include <validates/detail/write/identifiers.hpp>
+#include <validates/detail/write/tenant_names.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -31,25 +32,22 @@ VALIDATES_INLINE StoreLeases::StoreLeases(Store& store)
 }
 
 VALIDATES_INLINE std::optional<Leases::Grant> StoreLeases::acquire(const Lease& lease) {
-  const std::optional<store::Row> row = store_->read(table_, {lease.name});
-  if (!row) return acquire_first(lease);
+  const std::string key = detail::Tenant{*store_, table_}.qualify(lease.name);
+  const std::optional<store::Row> row = store_->read(table_, {key});
+  if (!row) return acquire_first(key, lease);
+  std::optional<std::vector<store::Condition>> conditions = conditions_to_take(*row, lease);
+  if (!conditions) return std::nullopt;
 
-  const auto& holder = std::get<std::string>((*row)[owner]);
   const Grant grant{std::get<std::string>((*row)[issuer]),
                     std::get<std::int64_t>((*row)[number]) + 1};
-  store::Step step = update(lease, {{number, store::Relation::equal, (*row)[number]}},
-                            {{owner, lease.owner},
-                             {attempt, lease.attempt},
-                             {number, grant.number},
-                             {expires_at, store::Now{lease.ttl}}});
-  if (holder == lease.owner) {
-    step.conditions.push_back({attempt, store::Relation::less_or_equal, lease.attempt});
-  } else if (!holder.empty()) {
-    // Checking the expiry first spares the store a write for every poll of a waiter.
-    if ((*row)[expires_at] > store::Value{store_->now().time_since_epoch().count()})
-      return std::nullopt;
-    step.conditions.push_back({expires_at, store::Relation::less_or_equal, store::Now{}});
-  }
+  store::Step step{store::Action::update,
+                   &table_,
+                   {key},
+                   std::move(*conditions),
+                   {{owner, lease.owner},
+                    {attempt, lease.attempt},
+                    {number, grant.number},
+                    {expires_at, store::Now{lease.ttl}}}};
   return store_->commit({{std::move(step)}}) ? std::nullopt : std::optional{grant};
 }
 
@@ -60,20 +58,25 @@ VALIDATES_INLINE std::optional<Leases::Grant> StoreLeases::acquire_until(
 }
 
 VALIDATES_INLINE std::vector<Leases::Renewal> StoreLeases::renew(std::span<const Lease> leases) {
+  const detail::Tenant tenant{*store_, table_};
   std::vector<Renewal> answers(leases.size(), Renewal::renewed);
   std::vector<std::size_t> positions;
   store::Commit commit;
   for (const Lease& lease : leases) {
     positions.push_back(positions.size());
-    commit.steps.push_back(update(lease,
-                                  {{owner, store::Relation::equal, lease.owner},
-                                   {attempt, store::Relation::equal, lease.attempt},
-                                   {expires_at, store::Relation::greater, store::Now{}}},
-                                  {{expires_at, store::Now{lease.ttl}}}));
+    commit.steps.push_back({store::Action::update,
+                            &table_,
+                            {tenant.qualify(lease.name)},
+                            {{owner, store::Relation::equal, lease.owner},
+                             {attempt, store::Relation::equal, lease.attempt},
+                             {expires_at, store::Relation::greater, store::Now{}}},
+                            {{expires_at, store::Now{lease.ttl}}}});
   }
   while (const std::optional<store::Failure> failure = store_->commit(commit)) {
+    const std::size_t position = positions.at(failure->step);
+    if (redirect_to_legacy_row(commit.steps[failure->step], leases[position], *failure)) continue;
+    answers[position] = Renewal::gone;
     const auto at = static_cast<std::ptrdiff_t>(failure->step);
-    answers[positions.at(failure->step)] = Renewal::gone;
     positions.erase(positions.begin() + at);
     commit.steps.erase(commit.steps.begin() + at);
   }
@@ -81,28 +84,64 @@ VALIDATES_INLINE std::vector<Leases::Renewal> StoreLeases::renew(std::span<const
 }
 
 VALIDATES_INLINE void StoreLeases::release(const Lease& lease) {
-  static_cast<void>(
-      store_->commit({{update(lease,
-                              {{owner, store::Relation::equal, lease.owner},
-                               {attempt, store::Relation::less_or_equal, lease.attempt}},
-                              {{owner, std::string{}}})}}));
+  store::Step step{store::Action::update,
+                   &table_,
+                   {detail::Tenant{*store_, table_}.qualify(lease.name)},
+                   {{owner, store::Relation::equal, lease.owner},
+                    {attempt, store::Relation::less_or_equal, lease.attempt}},
+                   {{owner, std::string{}}}};
+  const std::optional<store::Failure> failure = store_->commit({{step}});
+  if (failure && redirect_to_legacy_row(step, lease, *failure))
+    static_cast<void>(store_->commit({{step}}));
 }
 
-/// Each new row gets a random issuer. If a row is deleted, the numbers of its successor are
-/// therefore not mistaken for its own.
-VALIDATES_INLINE std::optional<Leases::Grant> StoreLeases::acquire_first(const Lease& lease) {
-  const Grant grant{"store " + detail::random_identifier(), 1};
-  store::Step step = store::insertion(
-      table_, {lease.name, grant.issuer, grant.number, lease.owner, lease.attempt, store::Null{}});
-  step.assignments[expires_at].operand = store::Now{lease.ttl};
-  return store_->commit({{std::move(step)}}) ? std::nullopt : std::optional{grant};
+/// A tenant's first lease of a name waits for the legacy lease, and counts on from it. Any other
+/// new row gets a random issuer. If a row is deleted, the numbers of its successor are therefore
+/// not mistaken for its own.
+VALIDATES_INLINE std::optional<Leases::Grant> StoreLeases::acquire_first(const std::string& key,
+                                                                         const Lease& lease) {
+  Grant grant{"store " + detail::random_identifier(), 1};
+  store::Commit commit;
+  if (const auto legacy = detail::read_legacy_row(*store_, table_, lease.name)) {
+    std::optional<std::vector<store::Condition>> conditions = conditions_to_take(*legacy, lease);
+    if (!conditions) return std::nullopt;
+    commit.steps.push_back(
+        {store::Action::check_present, &table_, {lease.name}, std::move(*conditions)});
+    grant = {std::get<std::string>((*legacy)[issuer]),
+             std::get<std::int64_t>((*legacy)[number]) + 1};
+  }
+  commit.steps.push_back(store::insertion(
+      table_, {key, grant.issuer, grant.number, lease.owner, lease.attempt, store::Null{}}));
+  commit.steps.back().assignments[expires_at].operand = store::Now{lease.ttl};
+  return store_->commit(commit) ? std::nullopt : std::optional{grant};
 }
 
-VALIDATES_INLINE store::Step StoreLeases::update(const Lease& lease,
-                                                 std::vector<store::Condition> conditions,
-                                                 std::vector<store::Assignment> assignments) const {
-  return {
-      store::Action::update, &table_, {lease.name}, std::move(conditions), std::move(assignments)};
+/// Returns what the row must still meet when `lease` succeeds it, or none if another owner holds
+/// it.
+VALIDATES_INLINE std::optional<std::vector<store::Condition>> StoreLeases::conditions_to_take(
+    const store::Row& row, const Lease& lease) const {
+  const auto& holder = std::get<std::string>(row[owner]);
+  std::vector<store::Condition> conditions{{number, store::Relation::equal, row[number]}};
+  if (holder == lease.owner) {
+    conditions.push_back({attempt, store::Relation::less_or_equal, lease.attempt});
+  } else if (!holder.empty()) {
+    // Checking the expiry first spares the store a write for every poll of a waiter.
+    if (row[expires_at] > store::Value{store_->now().time_since_epoch().count()})
+      return std::nullopt;
+    conditions.push_back({expires_at, store::Relation::less_or_equal, store::Now{}});
+  }
+  return conditions;
+}
+
+/// The owner of a legacy lease can still renew and release it. Returns true if the step has missed
+/// the tenant's row, and now names the legacy row.
+VALIDATES_INLINE bool StoreLeases::redirect_to_legacy_row(store::Step& step, const Lease& lease,
+                                                          const store::Failure& failure) {
+  if (failure.violations.at(0).kind != store::Violation::Kind::row_missing ||
+      !detail::is_legacy_name(lease.name) || step.key == store::Row{lease.name})
+    return false;
+  step.key = {lease.name};
+  return true;
 }
 
 }  // namespace validates

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/write/draft.hpp>
+#include <validates/detail/write/tenant_names.hpp>
 #include <validates/store/table.hpp>
 #include <validates/write/fence.hpp>
 
@@ -21,7 +22,8 @@ inline const store::Table& fences_table() {
   return table;
 }
 
-inline store::Row fence_row(const Fence& fence) {
+/// Returns the row that holds the fence for the store's current tenant.
+inline store::Row fence_row(Store& store, const Fence& fence) {
   store::Row offered{fence.name, fence.issuer, fence.number, fence.acquisition};
   for (const store::Value& part : offered) {
     if (!store::why_unstorable(store::Type::text, part).empty() ||
@@ -30,15 +32,21 @@ inline store::Row fence_row(const Fence& fence) {
           "a fence's texts must be UTF-8 without NUL, of at most 2,000 bytes"};
     }
   }
+  offered.front() = Tenant{store, fences_table()}.qualify(fence.name);
   return offered;
 }
 
 /// Compares and raises the fence's row within the draft. Returns false if the fence is stale.
+/// Until a tenant has a row of its own, it must keep up with the legacy row, which never changes.
 inline bool raise_fence(Draft& draft, const Fence& fence) {
   constexpr std::size_t issuer = 1;
   constexpr std::size_t number = 2;
-  const store::Row offered = fence_row(fence);
-  const std::optional<store::Row> highest = draft.read(fences_table(), {fence.name});
+  const store::Row offered = fence_row(draft.store(), fence);
+  std::optional<store::Row> highest = draft.read(fences_table(), {offered.front()});
+  if (!highest) {
+    highest = read_legacy_row(draft.store(), fences_table(), fence.name);
+    if (highest) highest->front() = offered.front();
+  }
   if (highest == offered) return true;
   const bool rises =
       !highest || ((*highest)[issuer] == offered[issuer] && (*highest)[number] < offered[number]);
