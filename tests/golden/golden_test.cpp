@@ -4,12 +4,11 @@
 
 #include "golden/family.hpp"
 #include "golden/history.hpp"
-#include "support/raw_sql.hpp"
+#include "golden/restored.hpp"
 #include "support/stores.hpp"
 #include "support/summary.hpp"
 
 #include <fmt/format.h>
-#include <hiredis/hiredis.h>
 #include <xxhash.h>
 #include <catch2/catch.hpp>
 
@@ -17,12 +16,11 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
-#include <memory>
+#include <future>
 #include <optional>
-#include <sstream>
+#include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 // Each test loads what a release has stored into a fresh database, and goes on from there with
@@ -54,84 +52,9 @@ using validates::Message;
 using validates::OnceStatus;
 using validates::Status;
 using validates::Store;
-using Texts = std::vector<std::string>;
 
 /// The folders in `data`.
 Texts versions() { return {"v1", "v2"}; }
-
-std::string read_dump(const std::string& version, const std::string& name) {
-  const std::ifstream file{std::filesystem::path{__FILE__}.parent_path() / "data" / version / name};
-  REQUIRE(file.is_open());
-  std::ostringstream text;
-  text << file.rdbuf();
-  return text.str();
-}
-
-/// The words of a line that dump_redis.lua wrote, without their quotes and escapes.
-Texts words_of(const std::string& line) {
-  Texts words;
-  std::istringstream rest{line};
-  for (std::string quoted; rest >> quoted;) {
-    std::string& word = words.emplace_back();
-    for (std::size_t at = 0; at < quoted.size(); ++at) {
-      if (quoted[at] == '\\') {
-        word += static_cast<char>(std::stoi(quoted.substr(at + 2, 2), nullptr, 16));
-        at += 3;
-      } else if (quoted[at] != '"') {
-        word += quoted[at];
-      }
-    }
-  }
-  return words;
-}
-
-/// Runs the dump's commands, with each key moved to the database's namespace.
-void load_redis(const support::Database& database, const std::string& dump) {
-  const std::string url = database.url();
-  const std::unique_ptr<redisContext, void (*)(redisContext*)> connection{
-      redisConnect("127.0.0.1", std::stoi(url.substr(url.rfind(':') + 1))), redisFree};
-  std::istringstream lines{dump};
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with('#')) continue;
-    Texts words = words_of(line);
-    words.at(1).replace(1, std::string{key_namespace}.size(), database.name());
-    std::vector<const char*> starts;
-    std::vector<std::size_t> sizes;
-    for (const std::string& word : words) {
-      starts.push_back(word.data());
-      sizes.push_back(word.size());
-    }
-    const std::unique_ptr<void, void (*)(void*)> reply{
-        redisCommandArgv(connection.get(), static_cast<int>(words.size()), starts.data(),
-                         sizes.data()),
-        freeReplyObject};
-    if (!reply || static_cast<const redisReply*>(reply.get())->type == REDIS_REPLY_ERROR)
-      FAIL("Redis did not take " << line);
-  }
-}
-
-/// A fresh database that holds one version's data.
-class Restored {
- public:
-  Restored(const std::string& version, const std::string& kind) {
-    if (kind == "redis") {
-      load_redis(redis_.emplace(kind), read_dump(version, "redis.txt"));
-    } else {
-      sql_.emplace(kind)(read_dump(version, kind + ".sql"));
-    }
-  }
-
-  Store& store() { return sql_ ? sql_->store() : redis_->store(); }
-
-  /// Only the kind "redis" has these.
-  [[nodiscard]] validates::RedisLeases redis_leases() const {
-    return validates::RedisLeases{redis_->url(), {.key_namespace = redis_->name(), .timeout = 30s}};
-  }
-
- private:
-  std::optional<support::SharedSql> sql_;
-  std::optional<support::Database> redis_;
-};
 
 /// Checks that `prune` finds nothing from before the day of the recording, and counts what it finds
 /// from that day.
@@ -373,6 +296,9 @@ TEST_CASE("Golden inboxes list what they keep, drain, and go on in order") {
     CHECK(billing.receive(arrival.message) == Delivery::duplicate);
   }
 
+  // The recorded versions kept nothing of a handled message by which to tell it from another.
+  CHECK(billing.receive({"s1", "elsewhere", {}, {}, "other"}) == Delivery::duplicate);
+
   CHECK(billing.receive({"s7", "sequenced", 7}) == Delivery::handled);
   CHECK(billing.receive({"t6", "timed", {}, sent_at(6)}) == Delivery::handled);
   CHECK(billing.receive({"u5", "unordered"}) == Delivery::handled);
@@ -411,6 +337,75 @@ TEST_CASE("Golden inboxes keep their streams' positions and their messages' dead
     CHECK(dead == Texts{"s-mixed:mixed_ordering", "s2:too_high", "s4-rival:sequence_taken",
                         "s6:expired", "t2:late", "u2:too_high"});
   }
+}
+
+TEST_CASE("Golden inboxes tell a message that they keep from another with its id") {
+  const std::string kind = GENERATE(from_range(support::persistent_store_kinds()));
+  Restored data{GENERATE(from_range(versions())), kind};
+  const Inbox billing{data.store(), "billing", [](const Message&, Batch&) {}};
+  CHECK(billing.receive({"u2", "unordered", {}, {}, "other"}) == Delivery::dead);
+  CHECK(billing.receive({"s6", "elsewhere", 6, sent_at(6), binary()}) == Delivery::dead);
+}
+
+TEST_CASE("Golden inboxes and outboxes go on after they are adopted") {
+  const std::string kind = GENERATE(from_range(support::persistent_store_kinds()));
+  CAPTURE(kind);
+  Restored data{"v2", kind};
+  const auto all = [](const Message&) { return true; };
+  const auto inbox = [&] { return Inbox{data.store(), "billing", [](const Message&, Batch&) {}}; };
+
+  // This inbox stands for a process that goes on running during the adoption.
+  const Inbox running = inbox();
+  CHECK(running.counts().parked == 4);
+  CHECK(inbox().adopt(all) == billing_arrivals().size());
+  CHECK(inbox().adopt(all) == 0);
+  check_kept(running.parked(), billing_arrivals(), Fate::parked);
+  check_kept(running.dead(), billing_arrivals(), Fate::dead);
+  CHECK(running.counts().dead == 5);
+  CHECK(running.receive({"s5", "sequenced", 5}) == Delivery::handled);
+  CHECK(running.drain() == 3);
+  for (const Arrival& arrival : billing_arrivals())
+    CHECK(running.receive(arrival.message) == Delivery::duplicate);
+
+  const validates::Outbox mail{data.store(), "mail"};
+  bool has_adopted = false;
+  const auto send = [&](Batch& batch) {
+    mail.send(batch, {"m-4", "tickets"});
+    mail.send(batch, {"m-5", "refunds"});
+    if (std::exchange(has_adopted, true)) return;
+    CHECK(std::async(std::launch::async, [&] { return mail.adopt(all); }).get() == 3);
+  };
+  REQUIRE(validates::transact(data.store(), send).applied());
+  std::vector<Message> expected = pending_mail();
+  expected.insert(expected.end(), {{"m-5", "refunds", 3}, {"m-4", "tickets", 1}});
+  std::vector<Message> relayed;
+  mail.relay([&](const Message& message) { relayed.push_back(message); });
+  CHECK(relayed == expected);
+}
+
+TEST_CASE("An adoption takes a golden inbox of many pages, and can be cut short") {
+  const std::string kind = GENERATE(from_range(support::persistent_store_kinds()));
+  CAPTURE(kind);
+  Restored data{"v2", kind};
+  const Inbox billing{data.store(), "billing", [](const Message&, Batch&) {}};
+  constexpr std::int64_t last = 70;
+  for (std::int64_t sequence = 2; sequence <= last; ++sequence)
+    billing.receive({fmt::format("long{}", sequence), "long", sequence});
+  const Message reused{"long2", "elsewhere"};
+  REQUIRE(billing.receive(reused) == Delivery::dead);
+
+  const auto failing = [](const Message& message) {
+    if (message.id == "long9") throw std::domain_error{"cut short"};
+    return true;
+  };
+  CHECK_THROWS_AS(billing.adopt(failing), std::domain_error);
+  CHECK_THROWS_WITH(billing.drain(), Catch::Contains("Inbox::adopt"));
+  CHECK(billing.adopt([](const Message&) { return true; }) > 0);
+
+  CHECK(billing.counts().parked == 4 + last - 1);
+  CHECK(billing.receive(reused) == Delivery::duplicate);
+  CHECK(billing.receive({"long1", "long", 1}) == Delivery::handled);
+  CHECK(billing.counts().parked == 4);
 }
 
 TEST_CASE("A golden outbox delivers what is pending, and goes on numbering") {

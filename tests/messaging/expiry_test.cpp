@@ -66,7 +66,7 @@ TEST_CASE("a stream that is left to a rival does not stop expiry in the others")
   inbox.receive(numbered("b", 1, "paid"));
   REQUIRE(shop.orders.insert(support::order("a")).ok());
   shop.store.ahead = 1h;
-  shop.store.before_commit = [&] { inbox.receive(numbered("a", 1)); };
+  shop.store.before_commit = [&] { inbox.receive(numbered("a", 1, "mix")); };
 
   CHECK(inbox.drain() == 0);
   CHECK(inbox.counts().parked == 0);

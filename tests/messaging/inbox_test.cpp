@@ -1,5 +1,6 @@
 #include <validates/messaging/inbox.hpp>
 
+#include "messaging/listing.hpp"
 #include "messaging/shop.hpp"
 #include "support/stores.hpp"
 
@@ -16,30 +17,6 @@ namespace inbox_test {
 using namespace shop;
 using validates::Inbox;
 using validates::InboxOptions;
-using validates::KeptMessage;
-
-/// "handled parked"
-std::string deliver(const Inbox& inbox, const std::vector<Message>& messages) {
-  std::string fates;
-  for (const Message& message : messages)
-    fates += fmt::format("{}{}", fates.empty() ? "" : " ", inbox.receive(message));
-  return fates;
-}
-
-/// "a3:gap@2 b1:not_found"
-std::string listed(const std::vector<KeptMessage>& messages) {
-  std::string text;
-  for (const KeptMessage& kept : messages) {
-    text += fmt::format("{}{}:{}", text.empty() ? "" : " ", kept.message.id, kept.reason());
-    if (kept.waiting_for) text += fmt::format("@{}", *kept.waiting_for);
-  }
-  return text;
-}
-
-Message with_id(std::string id, Message message) {
-  message.id = std::move(id);
-  return message;
-}
 
 /// Each test runs on every kind of store.
 #define ON_EVERY_STORE(shop)                                             \
@@ -51,16 +28,17 @@ Message with_id(std::string id, Message message) {
 TEST_CASE("an inbox orders by sequence, and knows each id") {
   ON_EVERY_STORE(shop);
   const Inbox inbox = shop.inbox();
-  CHECK(deliver(inbox, {numbered("a", 3, "closed"), numbered("a", 2, "paid"), numbered("a", 3),
-                        with_id("twin", numbered("a", 2)), numbered("b", 1)}) ==
-        "parked parked duplicate dead handled");
+  CHECK(deliver(inbox, {numbered("a", 3, "closed"), numbered("a", 2, "paid"),
+                        numbered("a", 3, "closed"), with_id("twin", numbered("a", 2)),
+                        numbered("b", 1)}) == "parked parked duplicate dead handled");
   CHECK(listed(inbox.parked()) == "a2:gap@1 a3:gap@1");
   CHECK(inbox.parked().at(0).message == numbered("a", 2, "paid"));
-  CHECK(deliver(inbox, {numbered("a", 1, "open"), numbered("a", 2),
+  CHECK(deliver(inbox, {numbered("a", 1, "open"), numbered("a", 2, "paid"),
                         with_id("twin", numbered("a", 2)), with_id("old", numbered("a", 3)),
                         timed("a", 9), with_id("b1", numbered("c", 1))}) ==
-        "handled duplicate duplicate dead dead duplicate");
-  CHECK(listed(inbox.dead()) == "a9:mixed_ordering twin:sequence_taken old:sequence_taken");
+        "handled duplicate duplicate dead dead dead");
+  CHECK(listed(inbox.dead()) ==
+        "a9:mixed_ordering twin:sequence_taken old:sequence_taken b1:id_reused");
   CHECK(shop.orders.find("a").value().state == State::closed);
   CHECK(shop.journal() == "a1 a2 a3 b1");
 
@@ -177,11 +155,11 @@ TEST_CASE("a dead message blocks its stream only if it is told to") {
     CHECK(deliver(inbox, {make("b", 1, "refuse"), make("b", 2, ""), make("c", 1, "refuse"),
                           make("c", 2, "")}) == "dead parked dead parked");
     CHECK(inbox.drain() == 0);
-    CHECK_FALSE(inbox.discard("b2"));
+    CHECK_FALSE(inbox.discard("unknown"));
     CHECK(inbox.discard("b1"));
     shop.broken = false;
     CHECK(inbox.redrive("c1") == validates::Delivery::handled);
-    CHECK(deliver(inbox, {make("b", 1, "")}) == "duplicate");
+    CHECK(deliver(inbox, {make("b", 1, "refuse")}) == "duplicate");
     CHECK(shop.journal() == "a2 b2 c1 c2");
     CHECK(inbox.counts().parked + inbox.counts().dead == 0);
   }

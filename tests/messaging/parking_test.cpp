@@ -61,12 +61,13 @@ struct Consumer {
   [[nodiscard]] int parked() const { return static_cast<int>(inbox.counts().parked); }
   [[nodiscard]] int drain() const { return static_cast<int>(inbox.drain()); }
 
-  void reset_counts() { runs = store.calls = 0; }
+  void reset_counts() { runs = store.calls = store.attempt_commits = 0; }
 
   /// Checks the work that was done since the last check or reset.
   void check_work(int most_runs, int most_calls) {
     CHECK(runs <= most_runs);
     CHECK(store.calls <= most_calls);
+    CHECK(store.attempt_commits <= 2 * most_runs + 1);
     reset_counts();
   }
 };
@@ -200,7 +201,7 @@ TEST_CASE("arrivals and duplicates do bounded work beside stuck ties") {
   // A duplicate reaches its own message, however many ties lie before it.
   consumer.insert(name("o", n - 1));
   consumer.reset_counts();
-  consumer.expect(Delivery::duplicate, unordered(name("m", n - 1), ""));
+  consumer.expect(Delivery::duplicate, unordered(name("m", n - 1), "?" + name("o", n - 1)));
   consumer.check_work(17, 50);
   CHECK(consumer.parked() == n - 1);
 
@@ -379,10 +380,10 @@ TEST_CASE("a wait list that is full keeps its newest waiters") {
   using validates::detail::WaitList;
   const validates::detail::RowId row{.table = "orders"};
   WaitList waits;
-  for (std::size_t i = 0; i < WaitList::capacity; ++i) waits.add(row, {.id = "old"});
-  waits.add(row, {.id = "new"});
+  for (std::size_t i = 0; i < WaitList::capacity; ++i) waits.add(row, {.key = "old"});
+  waits.add(row, {.key = "new"});
   waits.wake({row, row});
-  CHECK(waits.take_woken().value().id == "new");
+  CHECK(waits.take_woken().value().key == "new");
   CHECK_FALSE(waits.take_woken().has_value());
 }
 

@@ -29,9 +29,11 @@ class SteeredStore final : public validates::Store {
 
   /// What has been stored ages by this much.
   std::atomic<std::chrono::minutes> ahead{0min};
-  /// Counts the reads, scans, commits and readings of the clock.
+  /// Counts the reads, scans, commits and readings of the clock, apart from `attempt_commits`.
   std::atomic<int> calls{0};
-  /// Runs once. Not for tests with threads.
+  /// Counts the commits that only count a run of the handler as an attempt, or take that back.
+  std::atomic<int> attempt_commits{0};
+  /// Runs once, before a commit that is not among `attempt_commits`. Not for tests with threads.
   std::function<void()> before_commit;
 
   void prepare(const validates::store::Table& table) override { store_->prepare(table); }
@@ -46,6 +48,10 @@ class SteeredStore final : public validates::Store {
     return store_->scan(table, range);
   }
   std::optional<validates::store::Failure> commit(const validates::store::Commit& steps) override {
+    if (steps.steps.size() == 1 && steps.steps[0].table->name == "validates_messages") {
+      ++attempt_commits;
+      return store_->commit(steps);
+    }
     ++calls;
     if (before_commit) std::exchange(before_commit, nullptr)();
     return store_->commit(steps);

@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -18,11 +19,12 @@
 namespace validates {
 
 namespace detail {
+class MailboxName;
 struct InboxWorker;
 }  // namespace detail
 
 /// Handles each message once, and the messages of a stream in order. Threads can share an inbox,
-/// and processes share one by its name.
+/// and processes share one by its name. Each tenant has its own.
 class Inbox {
  public:
   /// Creates the inbox's tables. `handler` is like the function of `transact`: it may run again,
@@ -30,14 +32,11 @@ class Inbox {
   template <std::invocable<const Message&, Batch&> Function>
   // NOLINTNEXTLINE(modernize-pass-by-value)
   Inbox(Store& store, const std::string& name, Function handler, const InboxOptions& options = {})
-      : store_{&store},
-        name_{name},
+      : name_{prepare(store, name, options)},
         handler_{[handler = std::move(handler)](const Message& message, Batch& batch) mutable {
           return detail::call_refusable(handler, message, batch);
         }},
-        options_{options} {
-    check_and_prepare();
-  }
+        options_{options} {}
 
   /// When this returns, the message is durable and the caller can acknowledge it. After an
   /// exception the caller must not. Throws `std::length_error` past a limit,
@@ -62,12 +61,19 @@ class Inbox {
   [[nodiscard]] InboxCounts counts() const;
 
   /// Gives a dead message a fresh start, out of order if its stream has gone on. Returns none if no
-  /// dead message has this id.
+  /// dead message has this id, and throws `std::invalid_argument` if several have.
   [[nodiscard]] std::optional<Delivery> redrive(const std::string& id) const;
 
-  /// Gives up on a dead message. Its id stays known, and a stream that it blocked goes on. Returns
-  /// false if no dead message has this id.
+  /// Redrives exactly this entry of `dead`, even if its id was reused.
+  [[nodiscard]] std::optional<Delivery> redrive(const KeptMessage& kept) const;
+
+  /// Gives up on a parked or dead message without running it. Its id stays known, and its stream
+  /// goes on. Returns false if no such message has this id, and throws `std::invalid_argument` if
+  /// several have.
   [[nodiscard]] bool discard(const std::string& id) const;
+
+  /// Discards exactly this entry of `parked` or `dead`, even if its id was reused.
+  [[nodiscard]] bool discard(const KeptMessage& kept) const;
 
   /// Gives up on the sequences before a stream's first parked message. Returns false if there is no
   /// such gap.
@@ -82,12 +88,21 @@ class Inbox {
   /// dead messages, and the streams' positions, stay.
   std::size_t prune(std::chrono::duration<double> age) const;  // NOLINT(modernize-use-nodiscard)
 
+  /// Gives the current tenant the messages that were stored without a tenant, and for which
+  /// `is_own` returns true. Returns their number. A handled message has no payload, and a stream's
+  /// position is offered as a message that has nothing but a stream.
+  ///
+  /// Until all those streams have a tenant, every other call throws `StoreError`. Only the tenant
+  /// in the tables' own schema can go on with them, and only until the first call of `adopt`.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::size_t adopt(const std::function<bool(const Message&)>& is_own) const;
+
  private:
-  void check_and_prepare() const;
+  static std::shared_ptr<const detail::MailboxName> prepare(Store& store, const std::string& name,
+                                                            const InboxOptions& options);
   [[nodiscard]] detail::InboxWorker worker() const;
 
-  Store* store_;
-  std::string name_;
+  std::shared_ptr<const detail::MailboxName> name_;
   std::function<Report(const Message&, Batch&)> handler_;
   InboxOptions options_;
 };

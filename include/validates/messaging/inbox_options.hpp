@@ -24,11 +24,17 @@ struct InboxOptions {
   /// If true, a stream waits until its dead message is redriven or discarded. If false, the stream
   /// goes on without the message.
   bool dead_blocks_stream = false;
-  /// This policy applies when the handler throws. The message is parked during each pause.
+  /// This policy applies when the handler throws. The message is parked during each pause. A
+  /// crash of the process uses up an attempt too, and has no pause.
   RetryPolicy retry{.attempts = 10,
                     .first_pause = std::chrono::milliseconds{100},
                     .longest_pause = std::chrono::minutes{1}};
   std::size_t max_parked_per_stream = 1'000'000;
+  /// If false, a message with a known id, stream and sequence is a duplicate whatever its payload.
+  /// This serves senders that serialise a retry anew.
+  bool compare_payloads = true;
+  /// A run of the handler that is a message's last attempt counts as crashed after this long.
+  std::chrono::milliseconds longest_run = std::chrono::seconds{30};
 };
 
 enum class Delivery : std::uint8_t { handled, duplicate, parked, dead };
@@ -46,12 +52,14 @@ struct KeptMessage {
   Report report{};
   /// If the message is parked behind a gap, this is the first sequence that is missing.
   std::optional<std::int64_t> waiting_for{};
-  /// Counts the times that the handler has thrown for this message.
+  /// Counts the runs of the handler that have thrown, have crashed or are still under way.
   std::int64_t attempts = 0;
   /// The message arrived, or was last redriven, at this time by the store's clock.
   Timestamp since{};
   /// This is the message's place in its stream. The next page of a listing goes on from it.
   std::int64_t position = 0;
+  /// The key identifies the entry in its inbox. It is the message's id, unless that id was reused.
+  std::string key{};
 
   /// Returns the code of the report's first error.
   [[nodiscard]] std::string reason() const { return std::string{report[0].code()}; }

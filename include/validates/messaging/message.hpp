@@ -11,7 +11,7 @@
 namespace validates {
 
 struct Message {
-  /// Every delivery of one message must carry the same id.
+  /// Every delivery of one message must carry the same id, and no other message may have it.
   std::string id{};
   /// Messages are ordered within their stream, by `sequence` if they have one, else by `sent_at`.
   /// With neither, they are only de-duplicated.

@@ -7,9 +7,14 @@
 #include <chrono>
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 
 namespace validates {
+
+namespace detail {
+class MailboxName;
+}  // namespace detail
 
 struct OutboxOptions {
   /// A relay that has died keeps other relays from its stream for this long. The time must be from
@@ -18,7 +23,7 @@ struct OutboxOptions {
 };
 
 /// Commits messages with the writes that cause them, and relays them afterwards. Threads can share
-/// an outbox, and processes share one by its name.
+/// an outbox, and processes share one by its name. Each tenant has its own.
 class Outbox {
  public:
   /// Creates the outbox's tables.
@@ -37,6 +42,10 @@ class Outbox {
   /// Returns true if every message has been delivered.
   [[nodiscard]] bool empty() const;
 
+  /// Does for the pending messages and the streams' numbers what `Inbox::adopt` does.
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  std::size_t adopt(const std::function<bool(const Message&)>& is_own) const;
+
  private:
   enum Column : std::size_t { outbox, stream, sequence, id, sent_at, payload };
   struct RelayPass;
@@ -44,11 +53,13 @@ class Outbox {
   static const store::Table& counters();
   static const store::Table& pending();
 
+  static Message message_of(const store::Row& row);
+
   void relay_stream(const std::string& name, RelayPass& pass) const;
   static bool try_deliver(const store::Row& row, RelayPass& pass);
 
   Store* store_;
-  std::string name_;
+  std::shared_ptr<const detail::MailboxName> name_;
   StoreLeases leases_;
   LockFactory locks_;
 };

@@ -6,6 +6,8 @@
 #include <validates/detail/messaging/inbox_drain.hpp>
 #include <validates/detail/messaging/inbox_storage.hpp>
 #include <validates/detail/messaging/inbox_worker.hpp>
+#include <validates/detail/messaging/mailbox_adoption.hpp>
+#include <validates/detail/messaging/mailbox_name.hpp>
 #include <validates/detail/messaging/message_checks.hpp>
 #include <validates/detail/write/identifiers.hpp>
 #include <validates/detail/write/prune.hpp>
@@ -19,7 +21,10 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -32,15 +37,16 @@ VALIDATES_INLINE void check_inbox_options(const InboxOptions& options) {
   check_policy(options.retry);
   constexpr std::chrono::years longest{100};
   if (options.hold_back.count() < 0 || options.park_for <= options.hold_back ||
-      options.park_for > longest || options.retry.longest_pause > longest) {
+      options.park_for > longest || options.retry.longest_pause > longest ||
+      options.longest_run.count() <= 0 || options.longest_run > longest) {
     throw std::invalid_argument{
-        "an inbox needs 0 <= hold_back < park_for, and no time above 100 years"};
+        "an inbox needs 0 <= hold_back < park_for, 0 < longest_run, and no time above 100 years"};
   }
 }
 
 /// Reads the current state of a received message. A message that is gone was handled and pruned.
-VALIDATES_INLINE Delivery current_delivery(const InboxStorage& storage, const std::string& id) {
-  const std::optional<MessageRow> row = storage.message(id);
+VALIDATES_INLINE Delivery current_delivery(const InboxStorage& storage, const std::string& key) {
+  const std::optional<MessageRow> row = storage.message(key);
   if (!row || row->state == MessageRow::State::handled) return Delivery::handled;
   return row->state == MessageRow::State::parked ? Delivery::parked : Delivery::dead;
 }
@@ -64,55 +70,92 @@ VALIDATES_INLINE std::vector<KeptMessage> list_messages(const InboxStorage& stor
                             row.position > stream->next;
     listed.push_back({std::move(row.message), std::move(row.report),
                       behind_gap ? std::optional{stream->next} : std::nullopt, row.attempts,
-                      row.since, row.position});
+                      row.since, row.position, std::move(row.key)});
   }
   return listed;
 }
 
+VALIDATES_INLINE std::optional<Delivery> redrive_by_key(const InboxWorker& worker,
+                                                        const std::string& key) {
+  if (!worker.move_kept(key, MessageRow::State::parked)) return std::nullopt;
+  return current_delivery(worker.storage, key);
+}
+
+/// Returns the ids under which the inbox knows more than one message.
+VALIDATES_INLINE std::set<std::string> reused_ids(const InboxStorage& storage) {
+  std::set<std::string> ids;
+  storage.for_each_with_key_prefix(std::string{reuse_key_prefix},
+                                   [&](const MessageRow& row) { ids.insert(row.message.id); });
+  return ids;
+}
+
+VALIDATES_INLINE MailboxLayout inbox_layout() {
+  const auto message_of = [](const store::Row& row) { return MessageRow::from(row).message; };
+  const auto clear_counts = [](store::Row& row) {
+    StreamRow stream = StreamRow::from(row);
+    stream.parked = stream.dead = 0;
+    row = stream.next_revision(row[StreamRow::inbox_column]);
+  };
+  const auto count = [](store::Row& row, const store::Row& message) {
+    const auto state =
+        static_cast<MessageRow::State>(as_integer(message[MessageRow::state_column]));
+    StreamRow stream = StreamRow::from(row);
+    if (state == MessageRow::State::parked) ++stream.parked;
+    if (state == MessageRow::State::dead) ++stream.dead;
+    row = stream.next_revision(row[StreamRow::inbox_column]);
+  };
+  return {MessageRow::table(), message_of, clear_counts, count};
+}
+
 }  // namespace detail
 
-VALIDATES_INLINE void Inbox::check_and_prepare() const {
-  detail::check_identifier("an inbox's name", name_);
-  detail::check_inbox_options(options_);
-  store_->prepare(detail::StreamRow::table());
-  store_->prepare(detail::MessageRow::table());
+VALIDATES_INLINE std::shared_ptr<const detail::MailboxName> Inbox::prepare(
+    Store& store, const std::string& name, const InboxOptions& options) {
+  detail::check_identifier("an inbox's name", name);
+  detail::check_inbox_options(options);
+  store.prepare(detail::StreamRow::table());
+  store.prepare(detail::MessageRow::table());
+  return std::make_shared<detail::MailboxName>(store, detail::StreamRow::table(), "Inbox", name);
 }
 
 VALIDATES_INLINE detail::InboxWorker Inbox::worker() const {
-  return {{*store_, name_}, handler_, options_};
+  return {detail::InboxStorage{*name_}, handler_, options_};
 }
 
 VALIDATES_INLINE Delivery Inbox::receive(const Message& message) const {
   using Result = detail::StreamTransaction::Result;
   detail::check_message(message);
-  const std::optional<Result> admitted = worker().admit(message);
+  const detail::InboxWorker call = worker();
+  const auto [admitted, key] = call.admit(message);
   if (!admitted) return Delivery::duplicate;
   if (admitted == Result::handled) return Delivery::handled;
   if (admitted == Result::full) {
     throw std::length_error{fmt::format("stream '{}' has reached its limit of {} parked messages",
                                         message.stream, options_.max_parked_per_stream)};
   }
-  return detail::current_delivery({*store_, name_}, message.id);
+  return detail::current_delivery(call.storage, key);
 }
 
 VALIDATES_INLINE std::size_t Inbox::drain() const {
-  const detail::InboxStorage storage{*store_, name_};
+  const detail::InboxStorage storage{*name_};
   return detail::InboxDrain{storage, handler_, options_}.run();
 }
 
 VALIDATES_INLINE std::vector<KeptMessage> Inbox::parked(
     std::size_t limit, const std::optional<KeptMessage>& after) const {
-  return detail::list_messages({*store_, name_}, detail::MessageRow::State::parked, limit, after);
+  return detail::list_messages(detail::InboxStorage{*name_}, detail::MessageRow::State::parked,
+                               limit, after);
 }
 
 VALIDATES_INLINE std::vector<KeptMessage> Inbox::dead(
     std::size_t limit, const std::optional<KeptMessage>& after) const {
-  return detail::list_messages({*store_, name_}, detail::MessageRow::State::dead, limit, after);
+  return detail::list_messages(detail::InboxStorage{*name_}, detail::MessageRow::State::dead, limit,
+                               after);
 }
 
 VALIDATES_INLINE InboxCounts Inbox::counts() const {
   using State = detail::MessageRow::State;
-  const detail::InboxStorage storage{*store_, name_};
+  const detail::InboxStorage storage{*name_};
   InboxCounts counts{.oldest_parked = detail::age_of_oldest(storage, State::parked),
                      .oldest_dead = detail::age_of_oldest(storage, State::dead)};
   storage.for_each_backlogged_stream([&](const detail::StreamRow& stream) {
@@ -124,18 +167,30 @@ VALIDATES_INLINE InboxCounts Inbox::counts() const {
 }
 
 VALIDATES_INLINE std::optional<Delivery> Inbox::redrive(const std::string& id) const {
-  if (!worker().move_dead(id, detail::MessageRow::State::parked)) return std::nullopt;
-  return detail::current_delivery({*store_, name_}, id);
+  const detail::InboxWorker call = worker();
+  return detail::redrive_by_key(call, call.key_for_move(id, detail::MessageRow::State::parked));
+}
+
+VALIDATES_INLINE std::optional<Delivery> Inbox::redrive(const KeptMessage& kept) const {
+  detail::check_message_id(kept.message.id);
+  return detail::redrive_by_key(worker(), detail::key_of_entry(kept));
 }
 
 VALIDATES_INLINE bool Inbox::discard(const std::string& id) const {
-  return worker().move_dead(id, detail::MessageRow::State::handled);
+  constexpr auto target = detail::MessageRow::State::handled;
+  const detail::InboxWorker call = worker();
+  return call.move_kept(call.key_for_move(id, target), target);
+}
+
+VALIDATES_INLINE bool Inbox::discard(const KeptMessage& kept) const {
+  detail::check_message_id(kept.message.id);
+  return worker().move_kept(detail::key_of_entry(kept), detail::MessageRow::State::handled);
 }
 
 VALIDATES_INLINE bool Inbox::skip_gap(const std::string& stream) const {
-  const detail::InboxStorage storage{*store_, name_};
-  return worker().set_next_sequence(stream, [&](const detail::StreamRow& row) {
-    const auto head = storage.first(detail::MessageRow::State::parked, row);
+  const detail::InboxWorker call = worker();
+  return call.set_next_sequence(stream, [&](const detail::StreamRow& row) {
+    const auto head = call.storage.first(detail::MessageRow::State::parked, row);
     return head && head->position > row.next ? std::optional{head->position} : std::nullopt;
   });
 }
@@ -148,9 +203,25 @@ VALIDATES_INLINE bool Inbox::start_at(const std::string& stream, std::int64_t se
 }
 
 VALIDATES_INLINE std::size_t Inbox::prune(std::chrono::duration<double> age) const {
-  const detail::InboxStorage storage{*store_, name_};
-  return detail::prune_rows(*store_, detail::MessageRow::table(),
-                            storage.by_age(detail::MessageRow::State::handled), age);
+  const detail::InboxStorage storage{*name_};
+  // A message that reused an id is recognised through the first message with that id.
+  std::set<std::string> spared = detail::reused_ids(storage);
+  const auto prune_unspared = [&] {
+    return detail::prune_rows(
+        storage.store(), detail::MessageRow::table(),
+        storage.by_age(detail::MessageRow::State::handled), age, [&](const store::Row& row) {
+          return spared.contains(std::get<std::string>(row[detail::MessageRow::id_column]));
+        });
+  };
+  const std::size_t pruned = prune_unspared();
+  if (spared.empty()) return pruned;
+  spared = detail::reused_ids(storage);
+  return pruned + prune_unspared();
+}
+
+VALIDATES_INLINE std::size_t Inbox::adopt(const std::function<bool(const Message&)>& is_own) const {
+  const detail::MailboxLayout layout = detail::inbox_layout();
+  return detail::MailboxAdoption{*name_, layout, is_own}.run();
 }
 
 }  // namespace validates

@@ -98,7 +98,7 @@ class InboxDrain {
       // A try that ends in a fault counts as unsuccessful, or the message could stay for ever.
       bool yielded = false;
       defer_fault(stream, [&] { yielded = !scheduler.try_before_expiry(*row); });
-      if (yielded || !defer_fault(stream, [&] { expire(row->message, cutoff); }))
+      if (yielded || !defer_fault(stream, [&] { expire(*row, cutoff); }))
         skipped_streams.insert(stream);
     }
     handled_ += scheduler.handled();
@@ -106,11 +106,11 @@ class InboxDrain {
   }
 
   /// Expires the message, unless it is no longer parked or has been redriven since `cutoff`.
-  void expire(const Message& message, Timestamp cutoff) const {
+  void expire(const MessageRow& overdue, Timestamp cutoff) const {
     WaitList no_waiters;
     retry_or_throw(storage_.store(), "the stream", [&](RowTurns& turns) {
-      StreamRow stream = storage_.stream(message.stream);
-      std::optional<MessageRow> row = storage_.message(message.id);
+      StreamRow stream = storage_.stream(overdue.message.stream);
+      std::optional<MessageRow> row = storage_.message(overdue.key);
       if (!row || row->state != State::parked || row->since > cutoff) return true;
       StreamTransaction transaction{storage_,   handler_, options_,
                                     no_waiters, turns,    std::move(stream)};

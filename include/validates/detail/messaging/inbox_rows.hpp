@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/report.hpp>
+#include <validates/detail/messaging/message_identity.hpp>
 #include <validates/detail/messaging/stored_time.hpp>
 #include <validates/detail/write/identifiers.hpp>
 #include <validates/detail/write/packing.hpp>
@@ -78,10 +79,15 @@ struct StreamRow {
             as_integer(row[dead_column])};
   }
 
+  /// Returns the row as it is stored under the next revision.
+  [[nodiscard]] store::Row next_revision(const store::Value& inbox) const {
+    const store::Value has_backlog = parked + dead > 0 ? store::Value{1} : store::Value{};
+    return {inbox, name,   revision + 1, static_cast<std::int64_t>(ordering),
+            next,  parked, dead,         has_backlog};
+  }
+
   [[nodiscard]] store::Step save(const std::string& inbox) const {
-    store::Step step = store::insertion(
-        table(), {inbox, name, revision + 1, static_cast<std::int64_t>(ordering), next, parked,
-                  dead, parked + dead > 0 ? store::Value{1} : store::Value{}});
+    store::Step step = store::insertion(table(), next_revision(inbox));
     if (revision == 0) return step;
     step.action = store::Action::update;
     step.conditions = {{revision_column, store::Relation::equal, revision}};
@@ -90,8 +96,8 @@ struct StreamRow {
   }
 };
 
-/// Holds a message that has arrived. Once the message is handled, the row is its receipt and has no
-/// payload.
+/// Holds a message that has arrived. Once the message is handled, the row is its receipt, and has
+/// a digest in place of its payload.
 struct MessageRow {
   enum class State : std::int64_t { parked, dead, handled, arriving };
   enum Column : std::size_t {
@@ -110,14 +116,30 @@ struct MessageRow {
   };
   enum Index : std::size_t { in_order, by_age };
 
+  /// The key is the message's id, or its reuse key if another message had the id first.
+  std::string key{};
   Message message{};
+  /// Only a handled message has a digest, and not one that format version 2 or earlier handled.
+  std::string digest{};
   State state = State::arriving;
   /// The position is the message's place in the order of its stream.
   std::int64_t position = 0;
   Timestamp since{};
   std::int64_t attempts = 0;
+  /// This is when the latest pause ends, or when the latest run of the handler began.
   Timestamp retry_at{};
   Report report{};
+
+  [[nodiscard]] bool reuses_id() const { return key != message.id; }
+
+  /// Returns whether `arrival`, which has this message's id, is another delivery of this message.
+  [[nodiscard]] bool is_repeated_by(const Message& arrival, bool compare_payloads) const {
+    const bool handled = state == State::handled;
+    if (handled && digest.empty()) return true;
+    if (arrival.stream != message.stream || arrival.sequence != message.sequence) return false;
+    if (!compare_payloads) return true;
+    return handled ? payload_digest(arrival) == digest : arrival.payload == message.payload;
+  }
 
   static const store::Table& table() {
     using store::Type;
@@ -143,7 +165,8 @@ struct MessageRow {
 
   static MessageRow from(const store::Row& row) {
     MessageRow read{
-        .message = {.id = std::get<std::string>(row[id_column]),
+        .key = std::get<std::string>(row[id_column]),
+        .message = {.id = id_in_key(std::get<std::string>(row[id_column])),
                     .stream = std::get<std::string>(row[stream_column]),
                     .sent_at = sent_time(row[sent_at_column]),
                     .payload = from_bytes(row[payload_column])},
@@ -152,6 +175,7 @@ struct MessageRow {
         .since = as_timestamp(row[since_column]),
         .attempts = as_integer(row[attempts_column]),
         .retry_at = as_timestamp(row[retry_at_column])};
+    if (read.state == State::handled) read.digest = std::exchange(read.message.payload, {});
     if (!store::is_null(row[sequence_column]))
       read.message.sequence = as_integer(row[sequence_column]);
     for (Unpacker errors{std::get<Bytes>(row[report_column])}; !errors.done();) {
@@ -162,11 +186,9 @@ struct MessageRow {
   }
 
   /// Returns the step that moves the message to `target`. Arrival, handling and redrive set `since`
-  /// to the store's clock.
-  [[nodiscard]] store::Step save(const std::string& inbox, State target) const {
+  /// to the store's clock. A message that is handled has no position, unless it is `discarded`.
+  [[nodiscard]] store::Step save(const std::string& inbox, State target, bool discarded) const {
     const bool handled = target == State::handled;
-    // A discarded message keeps its position, because its stream may have yet to pass it.
-    const bool discarded = handled && state == State::dead;
     Packer errors;
     for (const Error& error : handled ? Report{} : report) {
       for (const std::string& text : {error.path(), std::string{error.code()}, error.message()})
@@ -174,22 +196,26 @@ struct MessageRow {
     }
     store::Step step{store::Action::update,
                      &table(),
-                     {inbox, message.id},
+                     {inbox, key},
                      {},
                      {{state_column, static_cast<std::int64_t>(target)},
                       {position_column, handled && !discarded ? store::Value{} : position},
-                      {attempts_column, attempts},
                       {retry_at_column, retry_at.time_since_epoch().count()},
                       {report_column, errors.take()}}};
+    // While a message stays parked, only `CountedRun` changes its attempts.
+    if (state != target) step.assignments.push_back({attempts_column, attempts});
     if (handled || state != State::parked) step.assignments.push_back({since_column, store::Now{}});
-    if (handled || state == State::arriving)
-      step.assignments.push_back({payload_column, handled ? Bytes{} : to_bytes(message.payload)});
+    if (handled) {
+      step.assignments.push_back({payload_column, to_bytes(payload_digest(message))});
+    } else if (state == State::arriving) {
+      step.assignments.push_back({payload_column, to_bytes(message.payload)});
+    }
     if (state != State::arriving) return step;
     step.action = store::Action::insert;
     step.assignments.insert(
         step.assignments.end(),
         {{inbox_column, inbox},
-         {id_column, message.id},
+         {id_column, key},
          {stream_column, message.stream},
          {sequence_column, message.sequence ? store::Value{*message.sequence} : store::Value{}},
          {sent_at_column, stored_time(message)}});

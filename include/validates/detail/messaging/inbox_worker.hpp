@@ -10,11 +10,15 @@
 #include <validates/detail/write/retry.hpp>
 #include <validates/messaging/inbox_options.hpp>
 
+#include <fmt/format.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace validates::detail {
 
@@ -29,16 +33,29 @@ struct InboxWorker {
   const Handler& handler;
   const InboxOptions& options;
 
-  /// Takes in a message and drains its stream. Returns none for a message that the inbox has seen.
-  [[nodiscard]] std::optional<Result> admit(const Message& message) const {
+  struct Admission {
+    /// The result is empty for a message that the inbox has seen.
+    std::optional<Result> result{};
+    std::string key{};
+  };
+
+  /// Takes in a message and drains its stream.
+  [[nodiscard]] Admission admit(const Message& message) const {
     std::optional<Result> admitted;
+    std::string key;
     bool has_backlog = false;
     bool waits_among_others = false;
     retry_or_throw(storage.store(), "the stream", [&](RowTurns& turns) {
       StreamRow stream = storage.stream(message.stream, ordering_of(message));
       const std::int64_t parked = stream.parked;
       has_backlog = parked + stream.dead > 0;
-      if (const std::optional<MessageRow> known = storage.message(message.id)) {
+      key = message.id;
+      std::optional<MessageRow> known = storage.message(key);
+      if (known && !known->is_repeated_by(message, options.compare_payloads)) {
+        key = reuse_key(message, options.compare_payloads);
+        known = storage.message(key);
+      }
+      if (known) {
         admitted.reset();
         waits_among_others = known->state == State::parked && parked > 1;
         return true;
@@ -46,38 +63,58 @@ struct InboxWorker {
       WaitList no_waiters;
       StreamTransaction transaction{storage,    handler, options,
                                     no_waiters, turns,   std::move(stream)};
-      admitted = transaction.admit(message);
+      admitted = transaction.admit(key, message);
       waits_among_others = admitted == Result::awaits_write && parked > 0;
       return admitted != Result::lost_race;
     });
     if (!admitted) storage.report(InboxEvent::Kind::duplicate);
-    if (!has_backlog && admitted == Result::handled) return admitted;
+    if (!has_backlog && admitted == Result::handled) return {admitted, std::move(key)};
     // A duplicate gets the budget of a handled message, because the first delivery may have failed
     // between its commit and its drain. A message that has just parked is tried again, because
     // another worker may have written its record, and swept, before it was stored.
-    drain_stream(message.stream, waits_among_others ? std::optional{message.id} : std::nullopt,
+    drain_stream(message.stream, waits_among_others ? std::optional{key} : std::nullopt,
                  !admitted || admitted == Result::handled ? TryBudget::per_handled
                                                           : TryBudget::per_unhandled_arrival);
-    return admitted;
+    return {admitted, std::move(key)};
   }
 
-  /// Moves a dead message to the state `target`. Returns false if no dead message has this id.
-  [[nodiscard]] bool move_dead(const std::string& id, State target) const {
-    check_identifier("a message's id", id);
-    std::optional<MessageRow> row = storage.message(id);
+  /// Moves a message to `target` for an operator: a dead message to `parked`, or a parked or dead
+  /// one to `handled`. Returns false if no such message has this key.
+  [[nodiscard]] bool move_kept(const std::string& key, State target) const {
+    std::optional<MessageRow> row = storage.message(key);
     if (!row) return false;
     const std::string name = row->message.stream;
-    bool was_dead = false;
+    bool moved = false;
     retry_or_throw(storage.store(), "the stream", [&](RowTurns& /*turns*/) {
       const StreamRow stream = storage.stream(name);
-      row = storage.message(id);
-      was_dead = row && row->state == State::dead;
-      if (!was_dead) return true;
+      row = storage.message(key);
+      moved = row && can_move(*row, target);
+      if (!moved) return true;
       row->attempts = 0;
       return storage.move(stream, *row, target);
     });
-    drain_stream(name, was_dead && target == State::parked ? std::optional{id} : std::nullopt);
-    return was_dead;
+    drain_stream(name, moved && target == State::parked ? std::optional{key} : std::nullopt);
+    return moved;
+  }
+
+  /// Returns the key of the message that an operator means by this id, for a move to `target`.
+  [[nodiscard]] std::string key_for_move(const std::string& id, State target) const {
+    check_message_id(id);
+    std::vector<std::string> keys;
+    const auto consider = [&](const MessageRow& row) {
+      if (can_move(row, target)) keys.push_back(row.key);
+    };
+    if (const std::optional<MessageRow> first = storage.message(id)) consider(*first);
+    storage.for_each_with_key_prefix(reuse_keys_of(id), consider);
+    if (keys.size() > 1) {
+      throw std::invalid_argument{fmt::format(
+          "several messages have the id '{}'; pass an entry of parked() or dead() instead", id)};
+    }
+    return keys.empty() ? id : keys.front();
+  }
+
+  static bool can_move(const MessageRow& row, State target) {
+    return row.state == State::dead || (row.state == State::parked && target == State::handled);
   }
 
   /// Sets the next sequence of a stream to what `choose` returns for the stream's row. Returns
@@ -95,11 +132,11 @@ struct InboxWorker {
     return next.has_value();
   }
 
-  /// Handles the ready messages of one stream, beginning with `first_id` if it is given.
-  void drain_stream(const std::string& name, const std::optional<std::string>& first_id = {},
+  /// Handles the ready messages of one stream, beginning with `first_key` if it is given.
+  void drain_stream(const std::string& name, const std::optional<std::string>& first_key = {},
                     std::size_t tries = TryBudget::per_handled) const {
     Scheduler scheduler{storage, handler, options, TryBudget::for_stream(tries)};
-    if (first_id) scheduler.try_by_id({name, *first_id});
+    if (first_key) scheduler.try_by_id({name, *first_key});
     scheduler.run([&] { scheduler.pass(name); },
                   [&](const Waiter& woken) { scheduler.resume(woken); });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/messaging/message_identity.hpp>
 #include <validates/detail/write/identifiers.hpp>
 #include <validates/messaging/message.hpp>
 
@@ -16,8 +17,16 @@ inline void check_stream_name(const std::string& stream) {
   if (!stream.empty()) check_identifier("a stream's name", stream);
 }
 
+inline void check_message_id(const std::string& id) {
+  check_identifier("a message's id", id);
+  if (id.starts_with(reuse_key_prefix)) {
+    throw std::invalid_argument{
+        fmt::format("a message's id must not start with '{}'", reuse_key_prefix)};
+  }
+}
+
 inline void check_message(const Message& message) {
-  check_identifier("a message's id", message.id);
+  check_message_id(message.id);
   check_stream_name(message.stream);
   if (message.sequence == std::numeric_limits<std::int64_t>::max())
     throw std::invalid_argument{"a message's sequence must be below 2^63 - 1"};

@@ -3,6 +3,8 @@
 #include <validates/messaging/outbox.hpp>
 
 #include <validates/detail/core/config.hpp>
+#include <validates/detail/messaging/mailbox_adoption.hpp>
+#include <validates/detail/messaging/mailbox_name.hpp>
 #include <validates/detail/messaging/message_checks.hpp>
 #include <validates/detail/messaging/stored_time.hpp>
 #include <validates/detail/write/draft.hpp>
@@ -15,6 +17,7 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stdexcept>
@@ -26,16 +29,17 @@ namespace validates {
 
 struct Outbox::RelayPass {
   const std::function<void(const Message&)>& deliver;
+  std::string stored_name;
   std::size_t delivered = 0;
   std::exception_ptr thrown{};
 };
 
 VALIDATES_INLINE Outbox::Outbox(Store& store, std::string name, const OutboxOptions& options)
     : store_{&store},
-      name_{std::move(name)},
+      name_{std::make_shared<detail::MailboxName>(store, counters(), "Outbox", std::move(name))},
       leases_{store},
       locks_{leases_, {.ttl = options.takeover}} {
-  detail::check_identifier("an outbox's name", name_);
+  detail::check_identifier("an outbox's name", name_->given());
   store.prepare(counters());
   store.prepare(pending());
 }
@@ -48,19 +52,22 @@ VALIDATES_INLINE void Outbox::send(Batch& batch, Message message) const {
   if (&draft.store() != store_)
     throw std::invalid_argument{"the outbox is on another store than the batch"};
 
-  draft.wait_for_turn(counters(), {name_, message.stream});
-  const std::optional<store::Row> counter = draft.read(counters(), {name_, message.stream});
+  detail::StoredName name = name_->resolve();
+  if (name.adoption_mark && draft.read(counters(), *name.adoption_mark)) name = name_->resolve();
+
+  draft.wait_for_turn(counters(), {name.text, message.stream});
+  const std::optional<store::Row> counter = draft.read(counters(), {name.text, message.stream});
   const std::int64_t next = counter ? std::get<std::int64_t>((*counter)[sequence]) + 1 : 1;
-  draft.put(counters(), {name_, message.stream, next});
-  draft.add(store::insertion(pending(),
-                             {name_, message.stream, next, message.id, detail::stored_time(message),
-                              detail::to_bytes(message.payload)}));
+  draft.put(counters(), {name.text, message.stream, next});
+  draft.add(store::insertion(
+      pending(), {name.text, message.stream, next, message.id, detail::stored_time(message),
+                  detail::to_bytes(message.payload)}));
 }
 
 VALIDATES_INLINE std::size_t Outbox::relay(
     const std::function<void(const Message&)>& deliver) const {
-  RelayPass pass{deliver};
-  store::Range streams{.prefix = {name_}};
+  RelayPass pass{deliver, name_->resolve().text};
+  store::Range streams{.prefix = {pass.stored_name}};
   for (auto rows = store_->scan(pending(), streams); !rows.empty();
        rows = store_->scan(pending(), streams)) {
     streams.after = {rows[0][stream]};
@@ -71,7 +78,13 @@ VALIDATES_INLINE std::size_t Outbox::relay(
 }
 
 VALIDATES_INLINE bool Outbox::empty() const {
-  return store_->scan(pending(), {.prefix = {name_}}).empty();
+  return store_->scan(pending(), {.prefix = {name_->resolve().text}}).empty();
+}
+
+VALIDATES_INLINE std::size_t Outbox::adopt(
+    const std::function<bool(const Message&)>& is_own) const {
+  const detail::MailboxLayout layout{pending(), message_of};
+  return detail::MailboxAdoption{*name_, layout, is_own}.run();
 }
 
 VALIDATES_INLINE const store::Table& Outbox::counters() {
@@ -95,18 +108,25 @@ VALIDATES_INLINE const store::Table& Outbox::pending() {
   return table;
 }
 
+VALIDATES_INLINE Message Outbox::message_of(const store::Row& row) {
+  return {std::get<std::string>(row[id]), std::get<std::string>(row[stream]),
+          std::get<std::int64_t>(row[sequence]), detail::sent_time(row[sent_at]),
+          detail::from_bytes(row[payload])};
+}
+
 /// The lock only avoids duplicate deliveries. The order holds without it, since a relay always
 /// starts from the lowest sequence that is not yet known to be delivered.
 VALIDATES_INLINE void Outbox::relay_stream(const std::string& name, RelayPass& pass) const {
-  const std::string outbox_and_stream = name_ + '\0' + name;
+  const std::string outbox_and_stream = pass.stored_name + '\0' + name;
   Lock lock = locks_.make(fmt::format(
       "outbox {:016x}", XXH3_64bits(outbox_and_stream.data(), outbox_and_stream.size())));
   const std::unique_lock held{lock, std::try_to_lock};
   if (!held) return;
   // What is sent from now on waits for the next pass, so that a busy stream starves no other.
-  const auto last =
-      std::get<std::int64_t>(store_->read(counters(), {name_, name}).value()[sequence]);
-  store::Range page{.prefix = {name_, name}, .before = {last + 1}, .limit = 32};
+  const std::optional<store::Row> counter = store_->read(counters(), {pass.stored_name, name});
+  if (!counter) return;  // The stream has just been adopted.
+  const auto last = std::get<std::int64_t>((*counter)[sequence]);
+  store::Range page{.prefix = {pass.stored_name, name}, .before = {last + 1}, .limit = 32};
   for (bool more = true; more && !lock.lost();) {
     const std::vector<store::Row> rows = store_->scan(pending(), page);
     store::Commit done;
@@ -122,9 +142,7 @@ VALIDATES_INLINE void Outbox::relay_stream(const std::string& name, RelayPass& p
 
 VALIDATES_INLINE bool Outbox::try_deliver(const store::Row& row, RelayPass& pass) {
   try {
-    pass.deliver({std::get<std::string>(row[id]), std::get<std::string>(row[stream]),
-                  std::get<std::int64_t>(row[sequence]), detail::sent_time(row[sent_at]),
-                  detail::from_bytes(row[payload])});
+    pass.deliver(message_of(row));
   } catch (...) {
     if (!pass.thrown) pass.thrown = std::current_exception();
     return false;

@@ -97,7 +97,7 @@ class Scheduler {
     std::optional<std::int64_t> removals_left;
     const auto try_next = [&](StreamTransaction& transaction) {
       if (!removals_left) removals_left = transaction.stream().parked;
-      std::optional<MessageRow> row = storage_.message(overdue.message.id);
+      std::optional<MessageRow> row = storage_.message(overdue.key);
       if (!row || row->state != MessageRow::State::parked) return Result::nothing_to_try;
       auto [head, gap] = transaction.head();
       if (!head) return gap ? transaction.skip_abandoned_sequence() : Result::nothing_to_try;
@@ -130,9 +130,9 @@ class Scheduler {
     std::optional<std::int64_t> start{};
     /// This is true if the ties at `start` have already been tried in this round.
     bool skips_start = false;
-    /// The pass goes on after this position and id, which the last unsuccessful try had.
+    /// The pass goes on after this position and key, which the last unsuccessful try had.
     std::optional<std::int64_t> last_position{};
-    std::string last_id{};
+    std::string last_key{};
   };
 
   static bool stays_parked(Result result) {
@@ -162,7 +162,7 @@ class Scheduler {
     const bool first_try = round_.is_first || position != cursor.start;
 
     const auto next_tie = [&] {
-      return storage_.next_tie(transaction.stream(), position, cursor.last_id);
+      return storage_.next_tie(transaction.stream(), position, cursor.last_key);
     };
     if (position == cursor.last_position) row = next_tie();
     for (; row && budget_.request(first_try); row = next_tie()) {
@@ -170,7 +170,7 @@ class Scheduler {
       if (result == Result::handled) cursor.from = position;
       if (!stays_parked(result)) return result;
       cursor.last_position = position;
-      cursor.last_id = row->message.id;
+      cursor.last_key = row->key;
       if (transaction.has_stored()) return Result::read_again;
     }
     return Result::nothing_to_try;
@@ -180,8 +180,8 @@ class Scheduler {
   [[nodiscard]] std::optional<MessageRow> find_at_head(const StreamTransaction& transaction,
                                                        const Waiter& waiter) const {
     std::optional<MessageRow> head = transaction.head().row;
-    if (!head || head->message.id == waiter.id) return head;
-    std::optional<MessageRow> row = storage_.message(waiter.id);
+    if (!head || head->key == waiter.key) return head;
+    std::optional<MessageRow> row = storage_.message(waiter.key);
     const bool is_tie = row && row->state == MessageRow::State::parked &&
                         row->message.stream == waiter.stream && row->position == head->position;
     return is_tie ? std::move(row) : std::nullopt;
@@ -194,7 +194,7 @@ class Scheduler {
     if (stays_parked(result)) budget_.record_unsuccessful(first_try);
     if (is_removal(result)) budget_.record_removal(result == Result::handled);
     if (result == Result::awaits_write) {
-      waits_.add(transaction.awaited_row(), {row.message.stream, row.message.id, spurious_wakeups});
+      waits_.add(transaction.awaited_row(), {row.message.stream, row.key, spurious_wakeups});
       round_.found_waiter = true;
     } else if (result == Result::handled) {
       ++handled_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/messaging/counted_run.hpp>
 #include <validates/detail/messaging/inbox_storage.hpp>
 #include <validates/detail/messaging/wait_list.hpp>
 #include <validates/detail/write/retry.hpp>
@@ -30,6 +31,10 @@ inline Report single_error(std::string code, std::string message) {
 inline Ordering ordering_of(const Message& message) {
   if (message.sequence) return Ordering::by_sequence;
   return message.sent_at ? Ordering::by_time : Ordering::none;
+}
+
+inline std::int64_t position_of(const Message& message) {
+  return message.sequence.value_or(message.sent_at ? as_integer(stored_time(message)) : 0);
 }
 
 /// Makes one decision about a stream, as an optimistic transaction: whatever it writes commits only
@@ -71,13 +76,15 @@ class StreamTransaction {
   /// Returns the row that the message waits for, after a result of `awaits_write`.
   [[nodiscard]] const RowId& awaited_row() const { return awaited_row_; }
 
-  /// Takes in a message that the inbox has not seen.
-  Result admit(const Message& message) {
-    MessageRow row{.message = message,
-                   .position = message.sequence.value_or(
-                       message.sent_at ? as_integer(stored_time(message)) : 0)};
-    if (ordering_of(message) != stream_.ordering) {
-      row.position = lowest_position;
+  /// Takes in a message that the inbox has not seen, and stores it under `key`.
+  Result admit(const std::string& key, const Message& message) {
+    const bool is_mixed = ordering_of(message) != stream_.ordering;
+    MessageRow row{.key = key,
+                   .message = message,
+                   .position = is_mixed ? lowest_position : position_of(message)};
+    if (row.reuses_id())
+      return dead_letter(row, single_error("id_reused", "its id belongs to another message"));
+    if (is_mixed) {
       return dead_letter(row,
                          single_error("mixed_ordering", "its stream is ordered in another way"));
     }
@@ -126,13 +133,33 @@ class StreamTransaction {
 
   /// Runs the handler on a parked message, unless its pause or window has yet to end. The message
   /// must have the position of the head.
-  Result try_parked(MessageRow& row) { return is_due(row) ? handle(row) : Result::parked; }
+  Result try_parked(MessageRow& row) {
+    if (row.attempts >= options_.retry.attempts) return end_crashed(row);
+    if (!is_due(row)) return Result::parked;
+    const CountedRun run{storage_, row};
+    if (!run.begin()) return Result::lost_race;
+    Result result{};
+    try {
+      result = handle(row);
+    } catch (const StoreError&) {
+      run.take_back();
+      throw;
+    }
+    if (result == Result::lost_race || result == Result::awaits_write) run.take_back();
+    return result;
+  }
 
   /// Moves the stream past the sequence that is due, if that message was discarded, or is dead and
-  /// does not block.
+  /// does not block. A message with a reused id leaves its sequence open for the rightful message,
+  /// but only until a later one waits.
   [[nodiscard]] Result skip_abandoned_sequence() const {
-    const bool given_up = next_sequence_is(State::dead) ? !options_.dead_blocks_stream
-                                                        : next_sequence_is(State::handled);
+    const Claim dead = claim_to_next_sequence(State::dead);
+    const Claim discarded =
+        dead == Claim::rightful ? Claim::none : claim_to_next_sequence(State::handled);
+    const Claim strongest = std::max(dead, discarded);
+    const bool given_up = strongest == Claim::rightful
+                              ? dead != Claim::rightful || !options_.dead_blocks_stream
+                              : strongest == Claim::reused_id && stream_.parked > 0;
     if (!given_up) return Result::nothing_to_try;
     return storage_.save(advanced_past(stream_.next)) ? Result::read_again : Result::lost_race;
   }
@@ -147,6 +174,9 @@ class StreamTransaction {
 
  private:
   using State = MessageRow::State;
+
+  /// Says which kind of message has a sequence, from the weakest claim to the strongest.
+  enum class Claim : std::uint8_t { none, reused_id, rightful };
 
   /// Returns the stream's row as it is after the message at `position`. A stream never moves back.
   [[nodiscard]] StreamRow advanced_past(std::int64_t position) const {
@@ -170,17 +200,25 @@ class StreamTransaction {
            (!holds_back() || now() >= row.since + options_.hold_back);
   }
 
-  [[nodiscard]] bool next_sequence_is(State state) const {
-    const std::optional<MessageRow> row = storage_.first(state, stream_, stream_.next);
-    return row && row->position == stream_.next;
+  [[nodiscard]] Claim claim_to_next_sequence(State state) const {
+    Claim claim = Claim::none;
+    for (auto row = storage_.first(state, stream_, stream_.next);
+         row && row->position == stream_.next; row = storage_.next_in_stream(*row)) {
+      if (!row->reuses_id()) return Claim::rightful;
+      claim = Claim::reused_id;
+    }
+    return claim;
   }
 
   /// In a stream ordered by time, a dead message can block those sent after it. In a stream ordered
   /// by sequence, it counts as a gap instead.
   [[nodiscard]] bool is_blocked(const MessageRow& row) const {
     if (!options_.dead_blocks_stream || stream_.ordering != Ordering::by_time) return false;
-    const std::optional<MessageRow> dead = storage_.first(State::dead, stream_, stream_.next);
-    return dead && dead->position < row.position;
+    for (auto dead = storage_.first(State::dead, stream_, stream_.next);
+         dead && dead->position < row.position; dead = storage_.next_in_stream(*dead)) {
+      if (!dead->reuses_id()) return true;
+    }
+    return false;
   }
 
   Result store_as(MessageRow& row, State target, Report why) {
@@ -197,6 +235,13 @@ class StreamTransaction {
 
   Result dead_letter(MessageRow& row, Report why) {
     return store_as(row, State::dead, std::move(why));
+  }
+
+  /// Deals with a parked message that has no attempt left. A last attempt that throws makes its
+  /// message dead, so this one has crashed, unless another worker is still running it.
+  Result end_crashed(MessageRow& row) {
+    if (now() < row.retry_at + options_.longest_run) return Result::parked;
+    return dead_letter(row, single_error("handler_crashed", "the handler's last run never ended"));
   }
 
   /// Runs the handler. Its writes, the receipt and the stream's position make one commit.

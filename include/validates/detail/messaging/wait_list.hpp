@@ -14,7 +14,7 @@ namespace validates::detail {
 /// Identifies a parked message whose write came too early.
 struct Waiter {
   std::string stream{};
-  std::string id{};
+  std::string key{};
   /// Counts the times that the message was woken and still stayed parked.
   std::size_t spurious_wakeups = 0;
 };
