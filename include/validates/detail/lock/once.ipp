@@ -85,10 +85,11 @@ VALIDATES_INLINE bool Once::forget(const std::string& key) const {
 VALIDATES_INLINE std::size_t Once::prune(std::chrono::duration<double> age) const {
   const detail::Tenant tenant{*store_, table_};
   const std::string prefix = tenant.prefix();
-  return detail::prune_rows(*store_, table_, {.index = 0}, age, [&](const store::Row& row) {
+  const auto is_of_another_tenant = [&](const store::Row& row) {
     const auto& key = std::get<std::string>(row[key_column]);
     return detail::is_legacy_name(key) ? !tenant.owns_table() : !key.starts_with(prefix);
-  });
+  };
+  return detail::prune_rows(*store_, table_, {.index = 0}, age, {.spares = is_of_another_tenant});
 }
 
 VALIDATES_INLINE std::size_t Once::adopt(

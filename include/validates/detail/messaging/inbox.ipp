@@ -206,12 +206,13 @@ VALIDATES_INLINE std::size_t Inbox::prune(std::chrono::duration<double> age) con
   const detail::InboxStorage storage{*name_};
   // A message that reused an id is recognised through the first message with that id.
   std::set<std::string> spared = detail::reused_ids(storage);
+  const auto is_spared = [&](const store::Row& row) {
+    return spared.contains(std::get<std::string>(row[detail::MessageRow::id_column]));
+  };
   const auto prune_unspared = [&] {
-    return detail::prune_rows(
-        storage.store(), detail::MessageRow::table(),
-        storage.by_age(detail::MessageRow::State::handled), age, [&](const store::Row& row) {
-          return spared.contains(std::get<std::string>(row[detail::MessageRow::id_column]));
-        });
+    return detail::prune_rows(storage.store(), detail::MessageRow::table(),
+                              storage.by_age(detail::MessageRow::State::handled), age,
+                              {.spares = is_spared});
   };
   const std::size_t pruned = prune_unspared();
   if (spared.empty()) return pruned;
