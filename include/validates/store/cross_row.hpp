@@ -195,6 +195,9 @@ class CrossRowStore {
   /// empty for the tenant that owns the table, and on a store without tenants.
   [[nodiscard]] virtual std::string tenant_of(const Table& /*library_table*/) { return {}; }
 
+  /// True if `tenant_of`, or the table that a name leads to, can differ from call to call.
+  [[nodiscard]] virtual bool can_change_tenant() const { return false; }
+
   /// Returns the precision of a timestamp column.
   [[nodiscard]] virtual std::chrono::microseconds time_unit(const Table& /*table*/,
                                                             std::size_t /*column*/) {

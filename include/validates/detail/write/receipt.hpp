@@ -162,9 +162,10 @@ inline std::vector<store::Step> link_erasures(Store& store,
 /// Erases an owner's receipts that are at least `age` old, and counts them.
 inline std::size_t prune_receipts(Store& store, std::string_view owner,
                                   std::chrono::duration<double> age) {
-  return prune_rows(
-      store, receipts_table(), {.index = 0, .prefix = {std::string{owner}}}, age,
-      [&](const std::vector<store::Row>& receipts) { return link_erasures(store, receipts); });
+  return prune_rows(store, receipts_table(), {.index = 0, .prefix = {std::string{owner}}}, age,
+                    {.with_page = [&](const std::vector<store::Row>& receipts) {
+                      return link_erasures(store, receipts);
+                    }});
 }
 
 }  // namespace validates::detail

@@ -152,6 +152,8 @@ class Adapter final : public CrossRowStore {
     return tenant;
   }
 
+  [[nodiscard]] bool can_change_tenant() const override { return borrowed_; }
+
   [[nodiscard]] std::chrono::microseconds time_unit(const Table& table,
                                                     std::size_t column) override {
     std::int64_t unit = 1;
