@@ -43,16 +43,20 @@ const Report& report_from(const T& result) {
   }
 }
 
-/// Holds the two texts of one error, in the language of the response.
-struct ProblemMessages {
+/// Holds one error of a response, and its two texts in the language of that response.
+struct ProblemEntry {
+  Error error;
   std::string message;
   std::string full_message;
 };
 
+/// Returns the error without any text that comes from the database, such as a trigger's message.
+Error error_for_client(const Error& error);
+
 int http_status_of(const Report& report);
 
-/// Returns the problem document as JSON text. `messages` has one entry for each error, in order.
-std::string problem_document(const Report& report, std::span<const ProblemMessages> messages,
+/// Returns the problem document as JSON text. `status` applies unless the options give another.
+std::string problem_document(std::span<const ProblemEntry> entries, int status,
                              const ProblemOptions& options);
 
 }  // namespace detail
@@ -71,13 +75,14 @@ template <class Language>
                                        const Language& language,
                                        const ProblemOptions& options = {}) {
   const Report& report = detail::report_from(result);
-  std::vector<detail::ProblemMessages> messages;
-  messages.reserve(report.size());
-  for (const Error& error : report) {
-    messages.push_back(
-        {std::string{language.message(error)}, std::string{language.full_message(error)}});
+  std::vector<detail::ProblemEntry> entries;
+  entries.reserve(report.size());
+  for (const Error& reported : report) {
+    const Error error = detail::error_for_client(reported);
+    entries.push_back(
+        {error, std::string{language.message(error)}, std::string{language.full_message(error)}});
   }
-  return detail::problem_document(report, messages, options);
+  return detail::problem_document(entries, detail::http_status_of(report), options);
 }
 
 /// Returns the document with English messages.

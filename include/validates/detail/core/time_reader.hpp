@@ -15,13 +15,13 @@ class TimeReader {
     /// A space or a `T` precedes the time, and the seconds are optional. The zone is absent, `Z`,
     /// `+HH`, `+HHMM` or `+HH:MM`.
     sql,
-    /// A `T` or a `t` precedes the time, and the seconds are required. The zone is `Z`, `z` or
-    /// `+HH:MM`.
-    rfc3339,
+    /// A `T`, a `t` or a space precedes the time, and the seconds are required. So is the zone,
+    /// which may follow a space and may also be `z`. This includes all of RFC 3339.
+    zoned,
   };
 
   explicit TimeReader(std::string_view text, Syntax syntax = Syntax::sql)
-      : rest_{text}, rfc3339_{syntax == Syntax::rfc3339} {}
+      : rest_{text}, zoned_{syntax == Syntax::zoned} {}
 
   /// Reads `YYYY-MM-DD`, which must be a date that exists.
   std::chrono::sys_days date() {
@@ -35,9 +35,9 @@ class TimeReader {
   /// Reads the separator that follows the date, and then the time. The fraction of a second may
   /// have any number of digits, and is truncated to nanoseconds.
   std::chrono::nanoseconds time_of_day() {
-    std::chrono::nanoseconds time = std::chrono::hours{number_after(rfc3339_ ? "Tt" : " T", 23)};
+    std::chrono::nanoseconds time = std::chrono::hours{number_after(zoned_ ? " Tt" : " T", 23)};
     time += std::chrono::minutes{number_after(":", 59)};
-    if (rfc3339_ || rest_.starts_with(':')) time += std::chrono::seconds{number_after(":", 59)};
+    if (zoned_ || rest_.starts_with(':')) time += std::chrono::seconds{number_after(":", 59)};
     if (!skip(".")) return time;
     require(at_digit());
     for (int unit = 100'000'000; at_digit(); unit /= 10) {
@@ -49,14 +49,11 @@ class TimeReader {
 
   /// Reads the zone and returns its offset from UTC, which is zero if the zone is absent.
   std::chrono::minutes offset() {
-    if (rfc3339_ ? skip("Zz") : rest_.empty() || skip("Z")) return {};
+    if (zoned_) skip(" ");
+    if (zoned_ ? skip("Zz") : rest_.empty() || skip("Z")) return {};
     const bool west = rest_.starts_with('-');
     std::chrono::minutes size = std::chrono::hours{number_after("+-", 23)};
-    if (rfc3339_) {
-      size += std::chrono::minutes{number_after(":", 59)};
-    } else if (skip(":") || at_digit()) {
-      size += std::chrono::minutes{number(2, 59)};
-    }
+    if (skip(":") || at_digit()) size += std::chrono::minutes{number(2, 59)};
     return west ? -size : size;
   }
 
@@ -91,7 +88,7 @@ class TimeReader {
   }
 
   std::string_view rest_;
-  bool rfc3339_;
+  bool zoned_;
   bool well_formed_ = true;
 };
 

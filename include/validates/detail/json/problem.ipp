@@ -10,7 +10,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include <cstddef>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +19,11 @@ namespace validates::detail {
 
 /// A user's rule may use any code, so an error is identified by its code and its English message
 /// together.
+inline bool is_of_kind(const Error& error, const ErrorKind& kind) {
+  const ErrorKind& given = Internals::data(error).kind;
+  return given.code == kind.code && given.message == kind.message;
+}
+
 inline int http_status_of_error(const Error& error) {
   static constexpr std::pair<ErrorKind, int> statuses[] = {
       {json_syntax, 400},        {json_duplicate, 400},     {json_too_deep, 400},
@@ -29,9 +33,8 @@ inline int http_status_of_error(const Error& error) {
       {broken_constraint, 409},  {stale_fence, 409},        {contended, 503},
       {invalid_cursor, 400}};
   if (Internals::data(error).conflicts_with_rows) return 409;
-  const ErrorKind& given = Internals::data(error).kind;
   for (const auto& [kind, status] : statuses) {
-    if (given.code == kind.code && given.message == kind.message) return status;
+    if (is_of_kind(error, kind)) return status;
   }
   return 422;
 }
@@ -69,22 +72,35 @@ VALIDATES_INLINE int http_status_of(const Report& report) {
   return report.ok() ? 200 : http_status_of_error(report[0]);
 }
 
-VALIDATES_INLINE std::string problem_document(const Report& report,
-                                              std::span<const ProblemMessages> messages,
+// The parameter `name` is a constraint's name or the database's message, and nothing says which.
+VALIDATES_INLINE Error error_for_client(const Error& error) {
+  static constexpr ErrorKind refused_by_database{"constraint", "was refused by the database"};
+  const bool is_constraint = is_of_kind(error, broken_constraint);
+  Error shown = error;
+  if (!is_constraint && !is_of_kind(error, already_taken)) return shown;
+  ErrorData& data = Internals::data(shown);
+  if (is_constraint) data.kind = refused_by_database;
+  data.params = {};
+  for (const Param& param : error.params()) {
+    if (param.name != "name") data.add(param);
+  }
+  return shown;
+}
+
+VALIDATES_INLINE std::string problem_document(std::span<const ProblemEntry> entries, int status,
                                               const ProblemOptions& options) {
   auto errors = nlohmann::ordered_json::array();
-  for (std::size_t at = 0; at < report.size(); ++at) {
-    const Error& error = report[at];
+  for (const auto& [error, message, full_message] : entries) {
     auto params = nlohmann::ordered_json::object();
     for (const Param& param : error.params())
       params[std::string{param.name}] = json_of_param(param.value);
     errors.push_back({{"pointer", pointer_in_body(Internals::data(error).path)},
                       {"code", error.code()},
                       {"params", std::move(params)},
-                      {"message", messages[at].message},
-                      {"detail", messages[at].full_message}});
+                      {"message", message},
+                      {"detail", full_message}});
   }
-  const int status = options.status.value_or(http_status_of(report));
+  status = options.status.value_or(status);
   return dump_replacing_invalid_utf8(
       {{"type", options.type},
        {"title",

@@ -14,10 +14,10 @@ struct SplitInstant {
   std::chrono::nanoseconds fraction;
 };
 
-/// Returns nothing if the text is not an RFC 3339 time, or is a leap second.
+/// Returns nothing if the text is not a time with a zone, or is a leap second.
 std::optional<SplitInstant> parse_split_instant(std::string_view text);
 
-/// Parses an RFC 3339 time. It is cut down to the unit of `Time`. Returns nothing for a leap
+/// Parses a time with a zone. It is cut down to the unit of `Time`. Returns nothing for a leap
 /// second, or for a time beyond the range of `Time`.
 template <class Time>
 std::optional<Time> parse_instant(std::string_view text) {

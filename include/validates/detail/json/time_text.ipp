@@ -17,7 +17,7 @@ namespace validates::detail {
 
 VALIDATES_INLINE std::optional<SplitInstant> parse_split_instant(std::string_view text) {
   using namespace std::chrono;
-  TimeReader reader{text, TimeReader::Syntax::rfc3339};
+  TimeReader reader{text, TimeReader::Syntax::zoned};
   const days date = reader.date().time_since_epoch();
   const nanoseconds time = reader.time_of_day();
   const minutes offset = reader.offset();
