@@ -1,5 +1,6 @@
 // Mistakes in a stored model, in the form that declarations.cpp describes.
 // clang-format off
+#include <validates/json/parse.hpp>
 #include <validates/write/repository.hpp>
 
 #include <string>
@@ -33,4 +34,20 @@ BOOST_HANA_ADAPT_STRUCT(Row, id, name); VALIDATES(Row, primary_key<&Row::id>, tr
 BOOST_HANA_ADAPT_STRUCT(Row, id, name);
 VALIDATES(Row, primary_key<&Row::id>, transient<&Row::scores>, uniqueness<&Row::name>)
 bool rename(validates::Store& store) { return validates::Repository<Row>{store, "rows"}.update(Row{}, Row{}).ok(); }
+#endif
+
+struct Item { int qty; int limit; };
+struct Basket { int id; std::vector<Item> items; }; BOOST_HANA_ADAPT_STRUCT(Basket, id, items);
+VALIDATES(Item, field<&Item::qty>(greater_than<0>))
+
+#if MISTAKE == __LINE__  // a member of this struct is missing from BOOST_HANA_ADAPT_STRUCT
+BOOST_HANA_ADAPT_STRUCT(Item, qty); VALIDATES(Basket, primary_key<&Basket::id>, is::stored_as_json<&Basket::items>, field<&Basket::items>(nested)) void f(validates::Store& s) { validates::Repository<Basket>{s, "baskets"}; }
+#endif
+
+#if MISTAKE == __LINE__  // this member holds models whose rules would not run; declare field<&T::member>(nested), or field<&T::member>(is::unchecked)
+BOOST_HANA_ADAPT_STRUCT(Item, qty, limit); VALIDATES(Basket, primary_key<&Basket::id>, is::stored_as_json<&Basket::items>) void f(validates::Store& s) { validates::Repository<Basket>{s, "baskets"}; }
+#elif !MISTAKE
+BOOST_HANA_ADAPT_STRUCT(Item, qty, limit);
+VALIDATES(Basket, primary_key<&Basket::id>, is::stored_as_json<&Basket::items>, field<&Basket::items>(is::unchecked))
+void open_baskets(validates::Store& store) { validates::Repository<Basket>{store, "baskets"}.create_table(); }
 #endif

@@ -57,9 +57,17 @@ VALIDATES(User, primary_key<&User::id>, uniqueness<&User::email_address>, is::js
           is::json_write_only<&User::private_key>,
           is::json_optional<&User::wants_news, &User::ways_to_pay>,
           is::stored_as_json<&User::ways_to_pay, &User::usual_way>, field<&User::url>(presence),
-          field<&User::ways_to_pay>(nested))
+          field<&User::ways_to_pay>(nested), field<&User::usual_way>(nested))
 
-struct Admin : User {};
+struct Account {
+  int id = 0;
+  std::string url{};
+  std::string private_key{};
+};
+VALIDATES(Account, is::json_read_only<&Account::id, &Account::private_key>,
+          is::json_write_only<&Account::private_key>)
+
+struct Admin : Account {};
 
 struct Wallet {
   BOOST_HANA_DEFINE_STRUCT(Wallet, (Card, main_card), (std::string, secret_code));
@@ -114,7 +122,7 @@ TEST_CASE("JSON: one struct is the request, the row and the response") {
   CHECK(
       store.read({"users", {{"id"}, {"ways_to_pay", Type::text}}, {0}}, {0}).value().at(1) ==
       validates::store::Value{
-          R"([{"last_digits":"1234","secret_code":"7","type":"card"},{"bank_name":"b","type":"transfer"}])"});
+          R"([{"lastDigits":"1234","secretCode":"7","type":"card"},{"bank_name":"b","type":"transfer"}])"});
 
   user.id = 1;
   CHECK(pointers(users.insert(user).report()) == "/emailAddress:taken ");

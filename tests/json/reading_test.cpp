@@ -51,7 +51,7 @@ struct House {
 VALIDATES(House, transient<&House::pin>, field<&House::owner>(presence),
           field<&House::letters>(between<1, 20>), field<&House::rooms>(nested),
           field<&House::pin>(exact_length<4>),
-          field<&House::annex>(is::at_least_one_of<&Room::guests, &Room::cots>),
+          field<&House::annex>(is::at_least_one_of<&Room::guests, &Room::cots>, is::unchecked),
           field<&House::id>(as_warning(other_than<13>),
                             when([](const House& house) { return house.role == Role::member; },
                                  odd)),

@@ -65,9 +65,10 @@ constexpr const char* account_values = R"({
   "wait":  [[0, -5, 60.0, null], [0.5, "1", 1e19]],
   "share": [[0.25, 0.3, 1, null], [0.2499, 1.001, 1e39]],
   "born":  [["2024-02-29", "0000-01-01", null], ["2023-02-29", "2024-2-1", "2024-02-29T00:00:00Z", 0]],
-  "seen":  [["2024-01-01T00:00:00Z", "2024-01-01t23:59:59.999z", "2024-01-01T00:00:00.1234-23:59", null],
-            ["2024-01-01T00:00:00.Z", "2016-12-31T23:59:60Z", "2024-01-01 00:00:00Z",
-             "2024-01-01T00:00:00", "2024-01-01T00:00:00+0100", "2024-01-01T24:00:00Z"]]
+  "seen":  [["2024-01-01T00:00:00Z", "2024-01-01t23:59:59.999z", "2024-01-01T00:00:00.1234-23:59", null,
+             "2024-01-01 00:00:00Z", "2024-01-01T00:00:00+0100", "2024-01-01 00:00:00-01"],
+            ["2024-01-01T00:00:00.Z", "2016-12-31T23:59:60Z", "2024-01-01_00:00:00Z",
+             "2024-01-01T00:00:00", "2024-01-01T00:00:00+010", "2024-01-01T24:00:00Z"]]
 })";
 
 struct Item {
@@ -118,16 +119,18 @@ struct Customer {
   using Payment = std::variant<Card, Cash>;
   BOOST_HANA_DEFINE_STRUCT(Customer, (int, id), (string, home_page), (int, page_size),
                            (string, nick_name), (Payment, usual), (optional<Payment>, spare),
-                           (optional<Card>, card));
+                           (optional<Card>, card), (json, notes));
 };
 VALIDATES(Customer, is::json_camel_case, is::json_name<&Customer::home_page, "URL">,
           is::json_read_only<&Customer::id>,
           is::json_optional<&Customer::page_size, &Customer::nick_name>,
           is::json_write_only<&Customer::nick_name>, field<&Customer::page_size>(less_than<10>),
-          field<&Customer::nick_name>(presence), field<&Customer::usual>(nested))
+          field<&Customer::nick_name>(presence), field<&Customer::usual>(nested),
+          field<&Customer::spare>(is::unchecked), field<&Customer::card>(is::unchecked))
 
 constexpr const char* customer_values = R"({
   "id":       [[1, "x", null, {}], [[]]],
+  "notes":    [[1, "x", null, {"a": [null]}], [[]]],
   "URL":      [["u"], [1, null]],
   "pageSize": [[9], [10, null]],
   "nickName": [["n"], ["", null]],

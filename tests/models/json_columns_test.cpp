@@ -85,6 +85,7 @@ TEST_CASE("another program's JSON is read, kept while unchanged, and named when 
   CHECK_THAT(sql("SELECT home FROM users"), Contains("other"));
   CHECK(change(users, 1, [](User& it) { it.address.value().floor = 2; }).applied());
   CHECK(users.find(1).value().address.value().floor == 2);
+  CHECK_THAT(sql("SELECT home FROM users"), Contains("other"));
 
   sql(R"(UPDATE users SET home = '{"city": "x", "notes": {"a/b": "secret"}}')");
   CHECK(support::fault(Cause::schema, [&] { static_cast<void>(users.find(1)); }) ==
@@ -145,7 +146,14 @@ TEST_CASE_METHOD(ArrayTable, "a vector of scalars adopts a PostgreSQL array") {
   CHECK(arrays.find(1) == full);
   CHECK(sql("SELECT texts[2] IS NULL, numbers, prices FROM arrays") ==
         "f|{-9223372036854775808,NULL,5}|{0.10,-3.00}|");
-  CHECK(arrays.update(full, Arrays{1}).applied());
+  Arrays longer = full;
+  longer.texts.emplace_back("z");
+  longer.reals.push_back(1);
+  longer.prices.emplace_back(1);
+  longer.times.emplace_back(2h);
+  CHECK(arrays.update(full, longer).applied());
+  CHECK(arrays.find(1) == longer);
+  CHECK(arrays.update(longer, Arrays{1}).applied());
   CHECK(arrays.find(1) == Arrays{1});
   CHECK(sql("SELECT texts, numbers FROM arrays") == "{}|NULL|");
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
+#include <validates/detail/core/json_names.hpp>
 
 #include <string>
 #include <string_view>
@@ -21,10 +22,16 @@ struct ChosenMembers : EveryMember {
 
 struct NamedMembers : EveryMember {
   const std::vector<std::string>* names;
+  /// This is null unless the model gives members other names in JSON.
+  const Description* json_naming;
 
   template <auto Member>
   [[nodiscard]] bool has(std::string_view name) const {
+    std::string json_name;
+    if (json_naming != nullptr)
+      spell_json_name(*json_naming, name_of<Member>, [&](char c) { json_name += c; });
     for (const std::string_view chosen : *names) {
+      if (json_naming != nullptr && chosen == json_name) return true;
       if (chosen == name || chosen == name_of<Member>) return true;
     }
     return false;
@@ -64,12 +71,13 @@ Report validate_only(const Model& model, const Inputs& inputs = {}) {
   return detail::validate_selection(model, inputs, detail::ChosenMembers<Members...>{});
 }
 
-/// Validates only the members that are named at run time, for example by a request. A name that has
-/// no rules produces no errors.
+/// Validates only the members that are named at run time, for example by a request. A member goes
+/// by its name in C++, in paths or in JSON. A name that has no rules produces no errors.
 template <FixedString... Context, class Model, class Inputs = detail::NoInputs>
 Report validate_members(const Model& model, const std::vector<std::string>& names,
                         const Inputs& inputs = {}) {
-  return detail::validate_selection<Context...>(model, inputs, detail::NamedMembers{{}, &names});
+  return detail::validate_selection<Context...>(
+      model, inputs, detail::NamedMembers{{}, &names, detail::json_naming_of<Model>()});
 }
 
 /// Returns the errors that `Member` would have if its value were `candidate`. Conditions see the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/json/document.hpp>
+#include <validates/detail/json/document_review.hpp>
 #include <validates/detail/json/judge_document.hpp>
 #include <validates/detail/json/reader.hpp>
 #include <validates/detail/json/stored_json.hpp>
@@ -38,7 +39,7 @@ Validated<T> read_document(ParsedDocument document, T& object, const T* before, 
                            const auto& inputs) {
   if (!document.report.ok())
     return ValidatedFactory::certify(std::move(object), std::move(document.report));
-  JsonReader reader{options, allowed};
+  JsonReader reader{options, {allowed, Contexts<Context...>::has("create")}};
   reader.read(document.root(), object, mode);
   return judge_document<Context...>(before, object, reader, options.max_errors, inputs);
 }
@@ -47,11 +48,12 @@ Validated<T> read_document(ParsedDocument document, T& object, const T* before, 
 
 /// Fills a Hana struct from JSON text or a `nlohmann::json`, normalises it and runs its rules. The
 /// report first lists the values that are missing or of the wrong type, and then the errors that
-/// the rules find in the other values.
+/// the rules find in the other values. In the context "create", the body needs no version.
 template <class T, FixedString... Context, detail::JsonSource Source,
           class Inputs = detail::NoInputs>
 Validated<T> parse_json(const Source& source, const JsonOptions& options = {},
                         const Inputs& inputs = {}) {
+  detail::review_document<T, Context...>();
   T object{};
   return detail::read_document<Context...>(detail::document_from(source, options), object,
                                            static_cast<const T*>(nullptr),
@@ -64,6 +66,7 @@ template <auto... Allowed, class T, detail::JsonSource Source, class Inputs = de
   requires(sizeof...(Allowed) > 0 && detail::ReviewMembers<T, Allowed...>::value)
 Validated<T> patch_json(T object, const Source& patch, const JsonOptions& options = {},
                         const Inputs& inputs = {}) {
+  detail::review_document<T>();
   std::optional<T> before;
   if constexpr (detail::PatchNeedsOriginal<T>) before.emplace(object);
   constexpr std::string_view allowed[] = {detail::name_of<Allowed>...};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/core/struct_members.hpp>
+#include <validates/detail/json/document_review.hpp>
 #include <validates/detail/json/members.hpp>
 #include <validates/detail/json/scalars.hpp>
 #include <validates/detail/json/serialization.hpp>
@@ -30,7 +31,8 @@ JsonLayout json_layout_of() {
   constexpr Shape shape = shape_of<T>();
   if constexpr (requires { Codec<T>::enumerators; }) {
     return {{.type = "string", .encoded = true}};
-  } else if constexpr (shape == Shape::codec || shape == Shape::decimal) {
+  } else if constexpr (shape == Shape::codec || shape == Shape::decimal ||
+                       shape == Shape::free_form) {
     return {};
   } else if constexpr (shape == Shape::nullable) {
     JsonLayout layout = json_layout_of<ContentOf<T>>();
@@ -83,6 +85,8 @@ class SchemaBuilder {
  private:
   void add_definitions_and_comment(Schema& schema) const;
 
+  [[nodiscard]] bool creates() const { return std::ranges::count(contexts_, "create") > 0; }
+
   /// Returns the schema of a value. The rules of the models inside the value are included only if
   /// `with_rules` is set, which the `nested` rule asks for.
   template <class T>
@@ -95,6 +99,8 @@ class SchemaBuilder {
       return schema_of<CodecColumnType<T>>(false, where);
     } else if constexpr (shape == Shape::nullable) {
       return or_null(schema_of<ContentOf<T>>(with_rules, where));
+    } else if constexpr (shape == Shape::free_form) {
+      return Schema::object();
     } else if constexpr (shape == Shape::duration) {
       return schema_of<typename T::rep>(false, where);
     } else if constexpr (std::same_as<T, float>) {
@@ -133,7 +139,7 @@ class SchemaBuilder {
     if (!holds_every_year) unexpressed.push_back({where, "time_range"});
     return {{"type", "string"},
             {"format", "date-time"},
-            {"pattern", R"(^.{10}[Tt].{6}[0-5].(?:\.\d+)?(?:[Zz]|[+-]..:..)$)"}};
+            {"pattern", R"(^.{10}[Tt ].{6}[0-5].(?:\.\d+)? ?(?:[Zz]|[+-]\d\d(?::?\d\d)?)$)"}};
   }
 
   template <class T, class... Alternatives>
@@ -238,9 +244,10 @@ class SchemaBuilder {
         schema_of<Member>(!member.is_read_only && translator.validates_nested_models(rules), where);
     add_rule_keywords(property, translator.translate(rules, layout, where));
     bool is_required =
-        !accepts_null<Member>() || (layout.nullable && translator.requires_value(rules));
+        !defaults_to_null<Member>() || (layout.nullable && translator.requires_value(rules));
     if constexpr (std::is_default_constructible_v<T>) {
-      if (member.is_optional) is_required = translator.requires_value(rules) && is_blank(get(T{}));
+      if (member.is_optional || (member.is_version && creates()))
+        is_required = translator.requires_value(rules) && is_blank(get(T{}));
     }
     add_property(object, member, std::move(property), is_required);
   }
@@ -265,8 +272,7 @@ class SchemaBuilder {
 /// accepts with these options. Its `$comment` lists the rules that it cannot express.
 template <class T, FixedString... Context>
 [[nodiscard]] std::string json_schema(const JsonOptions& options = {}) {
-  if constexpr (sizeof...(Context) > 0)
-    detail::declared_contexts<detail::DocumentRules<T>, Context...>();
+  detail::review_document<T, Context...>();
   return detail::dump_replacing_invalid_utf8(
       detail::SchemaBuilder{{detail::text_of<Context>...}, options}.template document<T>(), 2);
 }

@@ -27,7 +27,8 @@ class SimdJsonParser {
       if (simdjson::dom::element root; parse_text(text, options, root)) {
         JsonOptions until_first_error = options;
         until_first_error.max_errors = 0;
-        detail::JsonReader reader{until_first_error};
+        detail::JsonReader reader{until_first_error,
+                                  {.creates = detail::Contexts<Context...>::has("create")}};
         if (T object{}; read_all(reader, text, root, object))
           return detail::judge_document<Context...>(static_cast<const T*>(nullptr), object, reader,
                                                     options.max_errors, inputs);

@@ -2,6 +2,7 @@
 
 #include <validates/core/snapshot.hpp>
 #include <validates/detail/json/writer.hpp>
+#include <validates/detail/rules/review/unlisted_members.hpp>
 
 #include <string>
 #include <utility>
@@ -12,6 +13,7 @@ namespace validates {
 /// value without a name.
 template <class T>
 [[nodiscard]] std::string to_json(const T& record) {
+  detail::require_whole_structs<detail::StoredMembers, detail::ModelIn<T>>();
   detail::JsonWriter<false> writer;
   writer.text.reserve(256);
   writer.write(detail::unwrap_snapshot(record));

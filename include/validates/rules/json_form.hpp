@@ -67,6 +67,10 @@ inline constexpr detail::JsonMembers<"json_read_only", Member, More...> json_rea
 template <auto Member, auto... More>
 inline constexpr detail::JsonMembers<"json_write_only", Member, More...> json_write_only{};
 
+/// Lets a body set a `created_at` or an `updated_at`, which is otherwise read-only.
+template <auto Member, auto... More>
+inline constexpr detail::JsonMembers<"json_writable", Member, More...> json_writable{};
+
 /// Spells the model's own members in camel case, so that `first_name` is "firstName".
 inline constexpr detail::JsonCamelCase json_camel_case{};
 

@@ -178,11 +178,30 @@ struct Nested : Rule {
   }
 };
 
+struct Unchecked : Rule {
+  template <class Value>
+  static constexpr bool sees_empty = true;
+
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "unchecked"};
+  }
+
+  static constexpr void check(const auto& /*value*/, const auto& /*scope*/) {}
+};
+
 }  // namespace detail
 
 /// Runs the rules of the models that a member holds, through optionals, pointers, containers, maps
 /// and variants. In a recursive model, an object that is reachable by several paths is validated
 /// once.
 inline constexpr detail::Nested nested{};
+
+namespace is {
+
+/// Says that the models which a member holds are meant to be parsed and stored without their rules.
+inline constexpr detail::Unchecked unchecked{};
+
+}  // namespace is
 
 }  // namespace validates

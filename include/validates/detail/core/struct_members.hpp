@@ -1,6 +1,9 @@
 #pragma once
 
+#include <validates/core/rule.hpp>
+
 #include <boost/hana/accessors.hpp>
+#include <boost/hana/concept/struct.hpp>
 #include <boost/hana/core/tag_of.hpp>
 #include <boost/hana/first.hpp>
 #include <boost/hana/fwd/unpack.hpp>
@@ -25,18 +28,40 @@ struct StructMemberName {
 
 /// Finds the class of the member pointer that a Hana accessor is made from, or else gives `T`.
 template <class T, class Accessor>
-struct DeclaringClass : std::type_identity<T> {};
+struct DeclaringClass : std::type_identity<T> {
+  static constexpr bool is_known = false;
+};
 
 template <class T, template <class Pointer, Pointer> class Accessor, class Member, class Class,
           Member Class::* Which>
-struct DeclaringClass<T, Accessor<Member Class::*, Which>> : std::type_identity<Class> {};
+struct DeclaringClass<T, Accessor<Member Class::*, Which>> : std::type_identity<Class> {
+  static constexpr bool is_known = true;
+};
+
+template <class Accessor>
+using GetterOf =
+    std::remove_cvref_t<decltype(boost::hana::second(std::declval<const Accessor&>()))>;
 
 /// The `StructMemberName` for one of the Hana accessors of `T`.
 template <class T, class Accessor>
 using NameOfAccessor = StructMemberName<
     std::remove_cvref_t<decltype(boost::hana::first(std::declval<const Accessor&>()))>,
-    typename DeclaringClass<T, std::remove_cvref_t<decltype(boost::hana::second(
-                                   std::declval<const Accessor&>()))>>::type>;
+    typename DeclaringClass<T, GetterOf<Accessor>>::type>;
+
+template <class T, class Accessor>
+struct StructMember {
+  using Name = NameOfAccessor<T, Accessor>;
+  using Type = std::remove_cvref_t<std::invoke_result_t<GetterOf<Accessor>, T&>>;
+  /// False for an accessor that is a function of the program's own.
+  static constexpr bool is_data_member = DeclaringClass<T, GetterOf<Accessor>>::is_known;
+};
+
+template <class T, template <class...> class Tuple, class... Accessors>
+TypeList<StructMember<T, Accessors>...> list_members(const Tuple<Accessors...>&);
+
+/// Lists a `StructMember` for each member of a Hana struct, in order.
+template <class T>
+using MembersOf = decltype(list_members<T>(boost::hana::accessors<T>()));
 
 /// Calls `use` with all the Hana accessors of `T`. This is `hana::unpack` without its header, which
 /// would add 3% to the time that a file of validators takes to compile.

@@ -38,8 +38,7 @@ Validated<T> judge_document(const T* before, T& object, JsonReader& reader, std:
   normalize_document(before, object);
   [[maybe_unused]] const bool is_fully_read = reader.unread.empty();
   ScreenedReport report{std::move(reader.report), std::move(reader.unread), max_errors};
-  run_on_change<Rules, decltype(declared_contexts<Rules, Context...>())>(before, object, report,
-                                                                         inputs);
+  run_on_change<Rules, Contexts<Context...>>(before, object, report, inputs);
   if constexpr (Declares<T>) {
     if (before != nullptr && is_fully_read) check_immutable_members(*before, object, report);
   }

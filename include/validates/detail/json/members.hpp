@@ -1,11 +1,7 @@
 #pragma once
 
-#include <boost/hana/for_each.hpp>
-#include <boost/hana/length.hpp>
-#include <boost/hana/transform.hpp>
-
+#include <validates/detail/core/json_names.hpp>
 #include <validates/detail/core/struct_members.hpp>
-#include <validates/detail/json/names.hpp>
 #include <validates/detail/json/shapes.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/rules/each.hpp>
@@ -19,8 +15,10 @@
 namespace validates::detail {
 
 struct JsonMember {
-  /// This is the member's name in a request or a response. A column uses its C++ name.
+  /// This is the member's name in a request or a response.
   std::string_view json_name{};
+  /// This is the name that a new value has in a column. A column may also have the C++ name.
+  std::string_view column_name{};
   DeclaredMember declared{};
   /// This is the `type_key` of the struct.
   std::string_view model{};
@@ -28,6 +26,11 @@ struct JsonMember {
   bool is_read_only = false;
   bool is_write_only = false;
   bool is_transient = false;
+  bool is_key = false;
+  bool is_version = false;
+
+  /// Returns true if a response leaves the member out.
+  [[nodiscard]] constexpr bool is_unseen() const { return is_write_only || is_transient; }
 };
 
 template <class T, class Name>
@@ -44,23 +47,36 @@ inline constexpr auto spelled_json_name = [] {
 }();
 
 template <class T, class Name>
+inline constexpr std::string_view renamed_in_json{spelled_json_name<T, Name>.data(),
+                                                  spelled_json_name<T, Name>.size()};
+
+/// Returns whether one member's name in JSON is another's name in C++. A column could then not have
+/// both kinds of names.
+template <class T, class... Members>
+constexpr bool has_crossed_names(TypeList<Members...> /*members*/) {
+  const auto crosses = [](std::string_view own, std::string_view json_name) {
+    return json_name != own && ((json_name == Members::Name::value) || ...);
+  };
+  return (crosses(Members::Name::value, renamed_in_json<T, typename Members::Name>) || ...);
+}
+
+template <class T, class Name>
 constexpr JsonMember describe_json_member() {
   constexpr const Description& model = outline_if_any<T>();
   constexpr std::string_view name = Name::value;
-  const auto is = [&](std::string_view what) { return declares_for_member(model, what, name); };
-  // What a base class protects stays protected, even if the struct does not include its rules.
-  const auto is_protected = [&](std::string_view what) {
-    return is(what) || declares_for_member(outline_if_any<typename Name::Owner>(), what, name);
-  };
   JsonMember member{.json_name = name,
+                    .column_name = name,
                     .declared = {path_name(model, name), name},
                     .model = type_key<T>,
-                    .is_optional = is("json_optional") || is("created_at") || is("updated_at"),
-                    .is_read_only = is_protected("json_read_only"),
-                    .is_write_only = is_protected("json_write_only"),
-                    .is_transient = precondition_lists_member(model, "transient", name)};
+                    .is_optional = ListsMember<T, "json_optional", Name> || IsWriteTime<T, Name>,
+                    .is_read_only = IsReadOnlyInJson<T, Name>,
+                    .is_write_only = ProtectsMember<T, "json_write_only", Name>,
+                    .is_transient = IsTransient<T, Name>,
+                    .is_key = ListsMember<T, "primary_key", Name>,
+                    .is_version = ListsMember<T, "lock_version", Name>};
   if constexpr (renames_in_json(model)) {
-    member.json_name = {spelled_json_name<T, Name>.data(), spelled_json_name<T, Name>.size()};
+    member.json_name = renamed_in_json<T, Name>;
+    if (!has_crossed_names<T>(MembersOf<T>{})) member.column_name = member.json_name;
     member.declared.model = &model;
   }
   return member;
@@ -83,34 +99,18 @@ inline constexpr JsonTagText json_tag_of{
 template <class T>
 constexpr JsonMember tag_as_member() {
   constexpr std::string_view name = json_tag_of<T>.name;
-  return {.json_name = name, .declared = {name, name}, .model = type_key<T>};
+  return {.json_name = name, .column_name = name, .declared = {name, name}, .model = type_key<T>};
 }
-
-/// Gives the `StructMemberName` for an accessor of `T`.
-template <class T>
-struct ToMemberName {
-  template <class Accessor>
-  constexpr NameOfAccessor<T, Accessor> operator()(const Accessor& /*accessor*/) const {
-    return {};
-  }
-};
-
-/// A Hana tuple of the members' names. It is a constant even if the struct's accessors are not.
-template <class T>
-using MemberNames =
-    decltype(boost::hana::transform(boost::hana::accessors<T>(), ToMemberName<T>{}));
 
 /// The members in order, followed by the tag if there is one.
 template <class T>
-inline constexpr auto json_members = [] {
-  constexpr std::size_t count = decltype(boost::hana::length(boost::hana::accessors<T>()))::value;
-  std::array<JsonMember, count + (json_tag_of<T>.name.empty() ? 0 : 1)> members;
-  std::size_t at = 0;
-  boost::hana::for_each(MemberNames<T>{},
-                        [&]<class Name>(Name /*name*/) { members[at++] = json_member<T, Name>; });
-  if (at < members.size()) members[at] = tag_as_member<T>();
+inline constexpr auto json_members = []<class... Members>(TypeList<Members...>) {
+  constexpr bool has_tag = !json_tag_of<T>.name.empty();
+  std::array<JsonMember, sizeof...(Members) + (has_tag ? 1 : 0)> members{
+      json_member<T, typename Members::Name>...};
+  if constexpr (has_tag) members.back() = tag_as_member<T>();
   return members;
-}();
+}(MembersOf<T>{});
 
 constexpr bool are_distinct(const auto& items, const auto& key_of) {
   for (std::size_t at = 0; at < items.size(); ++at) {

@@ -4,6 +4,8 @@
 #include <validates/detail/core/compiler.hpp>
 #include <validates/detail/json/document.hpp>
 #include <validates/detail/json/members.hpp>
+#include <validates/detail/json/patched_items.hpp>
+#include <validates/detail/json/read_mode.hpp>
 #include <validates/detail/json/reading_errors.hpp>
 #include <validates/detail/json/scalars.hpp>
 #include <validates/detail/json/shapes.hpp>
@@ -11,8 +13,8 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -24,26 +26,6 @@
 
 namespace validates::detail {
 
-enum class ReadMode : std::uint8_t {
-  /// The JSON value replaces the whole target.
-  replace,
-  /// The JSON value is an RFC 7396 merge patch: an object changes only the members that it lists,
-  /// and null removes a member.
-  merge,
-  /// The JSON value is part of a merge patch, but there is no existing value to merge it into.
-  merge_into_empty,
-  /// The JSON value comes from a column. Members have their C++ names, and may all be absent.
-  stored,
-};
-
-constexpr bool is_patch(ReadMode mode) {
-  return mode == ReadMode::merge || mode == ReadMode::merge_into_empty;
-}
-
-constexpr ReadMode mode_for_new_value(ReadMode mode) {
-  return is_patch(mode) ? ReadMode::merge_into_empty : mode;
-}
-
 /// Returns the position of the member with this name, or else the number of members. The search
 /// starts at `expected`, since members usually come in order.
 inline std::size_t position_of_member(std::span<const JsonMember> members, std::string_view name,
@@ -51,7 +33,8 @@ inline std::size_t position_of_member(std::span<const JsonMember> members, std::
   for (std::size_t tried = 0; tried < members.size(); ++tried, ++expected) {
     if (expected >= members.size()) expected = 0;
     const JsonMember& member = members[expected];
-    if (name == (mode == ReadMode::stored ? member.declared.member : member.json_name))
+    if (mode == ReadMode::stored ? name == member.column_name || name == member.declared.member
+                                 : name == member.json_name)
       return expected;
   }
   return members.size();
@@ -65,6 +48,15 @@ void for_each_entry(const auto& object, const auto& visit) {
   }
 }
 
+/// Says what a document is for, as far as that changes how it is read.
+struct ReadPurpose {
+  /// These are the members of the outermost object that a merge patch may give. There are none
+  /// unless the document is a patch.
+  std::span<const std::string_view> allowed{};
+  /// True if the document describes a new record, which has no version yet.
+  bool creates = false;
+};
+
 /// Fills C++ values from JSON, and records an error for each value that it cannot read. This is the
 /// only code that decides how a JSON value becomes a member, whichever parser has found it. A
 /// `Value` has the members of `JsonValue`. Unless it `has_checked_structure`, the reader also finds
@@ -74,10 +66,19 @@ void for_each_entry(const auto& object, const auto& visit) {
 /// large file. All that is rare, or may recurse, stays out of line.
 class JsonReader : public ReadingErrors {
  public:
-  /// `allowed` has the members of the outermost object that a merge patch may give. It is empty
-  /// unless the document is a patch.
-  explicit JsonReader(const JsonOptions& options, std::span<const std::string_view> allowed = {})
-      : ReadingErrors{options}, allowed_{allowed} {}
+  explicit JsonReader(const JsonOptions& options, ReadPurpose purpose = {})
+      : ReadingErrors{options}, purpose_{purpose} {}
+
+  /// Returns true if an object had a member that its struct lacks.
+  [[nodiscard]] bool met_unknown_member() const { return met_unknown_member_; }
+  /// Returns true if a read-only or write-only member was not read.
+  [[nodiscard]] bool missed_hidden_member() const { return missed_hidden_member_; }
+
+  template <class Key>
+  void read_key(std::string_view name, Key& key, const ReadPlace& at = {}) {
+    const JsonNode node = is_integer_key<Key>() ? integer_or_text(name) : JsonNode::of_text(name);
+    read(JsonValue{node}, key, ReadMode::replace, at);
+  }
 
   template <class Value, class T>
   void read(const Value& value, T& target, ReadMode mode, const ReadPlace& at = {}) {
@@ -86,6 +87,8 @@ class JsonReader : public ReadingErrors {
       read_coded(value, target, mode, at);
     } else if constexpr (shape == Shape::nullable) {
       read_nullable(value, target, mode, at);
+    } else if constexpr (shape == Shape::free_form) {
+      read_free_form(value, target, mode, at);
     } else if constexpr (shape < Shape::object) {
       if (!read_scalar(value, target)) refuse_value(at, value.kind(), expected_value_text<T>);
     } else if (value.kind() != (shape == Shape::array ? JsonKind::array : JsonKind::object) ||
@@ -98,7 +101,7 @@ class JsonReader : public ReadingErrors {
     } else if constexpr (shape == Shape::map) {
       read_map(value, target, mode, at);
     } else {
-      read_array(value, target, is_patch(mode) ? ReadMode::replace : mode, at);
+      read_array(value, target, mode, at);
     }
   }
 
@@ -114,7 +117,9 @@ class JsonReader : public ReadingErrors {
   [[VALIDATES_NOINLINE]] void read_coded(const Value& value, T& target, ReadMode mode,
                                          const ReadPlace& at) {
     const std::size_t errors = report.size();
-    const bool merges = mode == ReadMode::merge && value.kind() == JsonKind::object;
+    const bool has_parts =
+        value.kind() == JsonKind::object || (value.kind() == JsonKind::array && NeedsMatching<T>);
+    const bool merges = builds_on_target(mode) && has_parts;
     try {
       CodecColumnType<T> plain = merges ? Codec<T>::to_column(target) : CodecColumnType<T>{};
       read(value, plain, merges ? mode : mode_for_new_value(mode), at);
@@ -129,7 +134,7 @@ class JsonReader : public ReadingErrors {
   void read_nullable(const Value& value, T& target, ReadMode mode, const ReadPlace& at) {
     using Content = ContentOf<T>;
     if (value.kind() == JsonKind::null) return target.reset();
-    const bool merges = mode == ReadMode::merge && target;
+    const bool merges = builds_on_target(mode) && target;
     if constexpr (Optional<T>) {
       if (!merges) target = Content{};
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it has a value by now.
@@ -144,6 +149,22 @@ class JsonReader : public ReadingErrors {
       }
       read(value, content, merges ? mode : mode_for_new_value(mode), at);
       target = std::make_unique<Content>(std::move(content));
+    }
+  }
+
+  template <class Value, class T>
+  [[VALIDATES_NOINLINE]] void read_free_form(const Value& value, T& target, ReadMode mode,
+                                             const ReadPlace& at) {
+    if (value.kind() == JsonKind::object) {
+      const bool merges = mode == ReadMode::merge && target.is_object();
+      if (!merges) target = T::object();
+      read(value, target.template get_ref<typename T::object_t&>(),
+           merges ? mode : mode_for_new_value(mode), at);
+    } else if (value.kind() == JsonKind::array) {
+      target = T::array();
+      read(value, target.template get_ref<typename T::array_t&>(), mode, at);
+    } else if (!read_free_scalar(value, target)) {
+      refuse_value(at, value.kind(), expected_value_text<T>);
     }
   }
 
@@ -186,12 +207,18 @@ class JsonReader : public ReadingErrors {
   void read_member(const Given<Value>& given, T& object, auto get, ReadMode mode,
                    const ReadPlace& at) {
     if (is_over_limit()) return;
-    const bool is_readable = mode == ReadMode::stored || !json_member<T, Name>.is_read_only;
-    if (given.exists && (is_patch(mode) ? patch_assigns(given.value, at) : is_readable)) {
+    constexpr const JsonMember& member = json_member<T, Name>;
+    if (given.exists && (is_patch(mode) ? patch_assigns(given.value, at)
+                                        : is_readable(member, given.value, mode))) {
       read(given.value, get(object), mode, at);
     } else {
       handle_unassigned_member<T, Name>(given, object, get, mode, at);
     }
+  }
+
+  static bool is_readable(const JsonMember& member, const auto& value, ReadMode mode) {
+    return !member.is_read_only || mode == ReadMode::stored ||
+           (mode == ReadMode::echo && !member.is_unseen() && value.kind() != JsonKind::null);
   }
 
   /// Returns whether a patch gives the member a value, and may do so.
@@ -201,7 +228,7 @@ class JsonReader : public ReadingErrors {
 
   [[VALIDATES_NOINLINE, nodiscard]] bool may_patch(const ReadPlace& at) const {
     if (at.member->is_read_only) return false;
-    for (const std::string_view name : allowed_) {
+    for (const std::string_view name : purpose_.allowed) {
       if (name == at.member->declared.member) return true;
     }
     return at.depth > 1;
@@ -213,27 +240,48 @@ class JsonReader : public ReadingErrors {
                                                        auto get, ReadMode mode,
                                                        const ReadPlace& at) {
     constexpr const JsonMember& member = json_member<T, Name>;
-    auto& target = get(object);
-    if (!given.exists) {
-      const bool keeps_value = mode == ReadMode::merge || mode == ReadMode::stored ||
-                               member.is_optional || member.is_read_only;
-      if (!keeps_value) remove(target, at);
-    } else if (mode == ReadMode::replace && allowed_.empty()) {
-      check_structure(given.value, at);
-    } else if (!may_patch(at)) {
+    missed_hidden_member_ = missed_hidden_member_ || member.is_read_only || member.is_write_only;
+    if (!given.exists && outlasts_absence(member, mode)) return;
+    if (given.exists && !is_patch(mode)) {
+      if constexpr (member.is_read_only)
+        handle_read_only<T, Name>(given.value, get(object), mode, at);
+    } else if (given.exists && !may_patch(at)) {
       add_error(json_not_allowed, at);
-    } else if constexpr (member.is_optional &&
-                         !accepts_null<std::remove_cvref_t<decltype(target)>>()) {
+    } else if constexpr (member.is_optional) {
+      // Null empties an optional, whatever its default.
+      if (given.exists && accepts_null<std::remove_cvref_t<decltype(get(object))>>())
+        return remove(get(object), at);
       T defaults{};
-      target = std::move(get(defaults));
+      get(object) = std::move(get(defaults));
     } else {
-      remove(target, at);
+      remove(get(object), at);
     }
+  }
+
+  /// Returns whether a member keeps its value if the object does not give it.
+  [[nodiscard]] bool outlasts_absence(const JsonMember& member, ReadMode mode) const {
+    if (mode == ReadMode::merge || mode == ReadMode::stored || member.is_read_only) return true;
+    if (member.is_unseen() && (mode == ReadMode::revise || mode == ReadMode::echo)) return true;
+    return mode != ReadMode::revise &&
+           (member.is_optional || (member.is_version && purpose_.creates));
+  }
+
+  /// A body's value for a read-only member is ignored. An item in a patch may send back what it was
+  /// shown, and a new item may give null.
+  template <class T, class Name, class Value>
+  void handle_read_only(const Value& value, [[maybe_unused]] const auto& current, ReadMode mode,
+                        const ReadPlace& at) {
+    if (purpose_.allowed.empty()) return check_structure(value, at);
+    bool is_harmless = mode != ReadMode::revise && value.kind() == JsonKind::null;
+    if constexpr (std::same_as<Value, JsonValue> && !json_member<T, Name>.is_unseen()) {
+      if (mode == ReadMode::revise) is_harmless = echoes<JsonReader>(value, current, options());
+    }
+    if (!is_harmless) add_error(json_not_allowed, at);
   }
 
   template <class T>
   void remove(T& member, const ReadPlace& at) {
-    if constexpr (accepts_null<T>()) {
+    if constexpr (defaults_to_null<T>()) {
       read(JsonValue{JsonNode{}}, member, ReadMode::replace, at);
     } else {
       fail(json_missing, at);
@@ -255,7 +303,9 @@ class JsonReader : public ReadingErrors {
       }
       if (!Value::has_checked_structure && (given[position].exists || is_too_long(name)))
         fail(json_duplicate, at);
-      given[position] = {value, true};
+      // If a column has a member under both its names, the one in JSON counts.
+      if (!given[position].exists || name == members[position].column_name)
+        given[position] = {value, true};
       next = position + 1;
     });
     return has_others;
@@ -266,6 +316,7 @@ class JsonReader : public ReadingErrors {
                                                     std::span<const JsonMember> members,
                                                     std::string_view model, ReadMode mode,
                                                     const ReadPlace& at) {
+    met_unknown_member_ = true;
     if (Value::has_checked_structure && !reports_unknown_members()) return;
     std::vector<std::string_view> names;
     for_each_entry(object, [&](std::string_view name, const Value& value) {
@@ -333,7 +384,7 @@ class JsonReader : public ReadingErrors {
       return;
     }
 
-    const bool merges = mode == ReadMode::merge && chosen == target.index();
+    const bool merges = builds_on_target(mode) && chosen == target.index();
     const auto read_as = [&]<class Alternative>(TypeList<Alternative>) {
       if (json_tag_of<Alternative>.value != tags[chosen].value) return;
       if (!merges) target = Alternative{};
@@ -353,10 +404,12 @@ class JsonReader : public ReadingErrors {
         !HasCodec<Key> && !std::same_as<Key, char> &&
         (std::same_as<Key, std::string> || Integer<Key> || std::is_enum_v<Key>);
     const std::size_t errors = report.size();
+    T before;
+    if (mode == ReadMode::revise) before.swap(target);
     if (mode != ReadMode::merge) target.clear();
     for (const auto& [name, value] : sorted_entries(object)) {
       if (is_over_limit()) break;
-      if (accepts_name(name, at)) read_entry(value, target, mode, at.of_key(name));
+      if (accepts_name(name, at)) read_entry(value, target, before, mode, at.of_key(name));
     }
     if (!path_matches_document && report.size() > errors) mark_unread(at);
   }
@@ -372,20 +425,21 @@ class JsonReader : public ReadingErrors {
     return entries;
   }
 
+  /// `before` has the entries that a map had before it was revised.
   template <class Value, class T>
-  void read_entry(const Value& value, T& map, ReadMode mode, const ReadPlace& at) {
+  void read_entry(const Value& value, T& map, T& before, ReadMode mode, const ReadPlace& at) {
     using Key = typename T::key_type;
     const std::size_t errors = report.size();
     Key key{};
-    const JsonNode name =
-        is_integer_key<Key>() ? integer_or_text(at.key) : JsonNode::of_text(at.key);
-    read(JsonValue{name}, key, ReadMode::replace, at);
+    read_key(at.key, key, at);
     if (report.size() > errors) {
       mark_unread(*at.outer);
     } else if (is_patch(mode) && value.kind() == JsonKind::null) {
       map.erase(key);
     } else if (mode != ReadMode::merge && map.contains(key)) {
       fail(json_duplicate, at);
+    } else if (const auto old = before.find(key); old != before.end()) {
+      read(value, map.try_emplace(std::move(key), std::move(old->second)).first->second, mode, at);
     } else {
       const auto [entry, is_new] = map.try_emplace(std::move(key));
       read(value, entry->second, is_new ? mode_for_new_value(mode) : mode, at);
@@ -395,6 +449,46 @@ class JsonReader : public ReadingErrors {
   template <class Value, class T>
   [[VALIDATES_FLATTEN, VALIDATES_NOINLINE]] void read_array(const Value& array, T& target,
                                                             ReadMode mode, const ReadPlace& at) {
+    if constexpr (std::same_as<Value, JsonValue> && HasItemsToMatch<T>) {
+      if (builds_on_target(mode)) return read_patched_array(array, target, at);
+    }
+    if (is_patch(mode) || mode == ReadMode::revise) mode = ReadMode::replace;
+    fill_array(array, target, at, [&](const Value& value, auto& item, const ReadPlace& place) {
+      read(value, item, mode, place);
+    });
+  }
+
+  /// Replaces an array, but lets each item keep the hidden values of the one that it continues.
+  template <class T>
+  [[VALIDATES_NOINLINE]] void read_patched_array(const JsonValue& array, T& target,
+                                                 const ReadPlace& at) {
+    auto patched = match_patched_items<JsonReader>(target, array, options());
+    const std::vector<ItemMatch>& matches = patched.matches.items;
+    fill_array(array, target, at, [&](const JsonValue& value, auto& item, const ReadPlace& place) {
+      // Matching stops once too many items are malformed, so nothing is known about the rest.
+      if (place.index >= matches.size()) {
+        fail(json_not_allowed, place);
+        return;
+      }
+      const ItemMatch& match = matches[place.index];
+      const JsonMember* const key = patched.keys[place.index];
+      if (match.kind == ItemMatch::Kind::continues) {
+        item = std::move(patched.old[match.old]);
+        read(value, item, ReadMode::revise, place);
+      } else if (match.kind == ItemMatch::Kind::repeats_key || (key && key->is_read_only)) {
+        add_error(match.kind == ItemMatch::Kind::repeats_key ? repeated : json_unknown_item,
+                  place.of_member(*key));
+        mark_unread(place);
+      } else {
+        read(value, item, ReadMode::replace, place);
+      }
+    });
+    if (patched.matches.may_lose_hidden) add_error(json_ambiguous_items, at);
+  }
+
+  /// Calls `fill(value, item, place)` to give each new item its value.
+  template <class Value, class T>
+  void fill_array(const Value& array, T& target, const ReadPlace& at, const auto& fill) {
     if constexpr (FixedSize<T>) {
       if (array.item_count() != target.size())
         return refuse_value(at, array.kind(), expected_value_text<T>);
@@ -406,21 +500,21 @@ class JsonReader : public ReadingErrors {
     }
     std::size_t position = 0;
     array.for_each_item([&](const Value& item) {
-      read_item(item, target, mode, at.of_item(position++));
+      add_item(item, target, at.of_item(position++), fill);
       return !is_over_limit();
     });
   }
 
   template <class Value, class T>
-  void read_item(const Value& value, T& items, ReadMode mode, const ReadPlace& at) {
+  void add_item(const Value& value, T& items, const ReadPlace& at, const auto& fill) {
     if constexpr (requires {
                     { items.emplace_back() } -> std::same_as<ItemOf<T>&>;
                   }) {
-      read(value, items.emplace_back(), mode, at);
+      fill(value, items.emplace_back(), at);
     } else {
       const std::size_t errors = report.size();
       ItemOf<T> item{};
-      read(value, item, mode, at);
+      fill(value, item, at);
       if constexpr (FixedSize<T>) {
         items[at.index] = std::move(item);
       } else if constexpr (requires { items.push_back(std::move(item)); }) {
@@ -436,7 +530,9 @@ class JsonReader : public ReadingErrors {
     }
   }
 
-  std::span<const std::string_view> allowed_;
+  ReadPurpose purpose_;
+  bool met_unknown_member_ = false;
+  bool missed_hidden_member_ = false;
 };
 
 }  // namespace validates::detail

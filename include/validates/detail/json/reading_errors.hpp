@@ -22,6 +22,9 @@ inline constexpr ErrorKind json_wrong_document{"wrong_type", "the document must 
 inline constexpr ErrorKind json_refused_by_codec{"wrong_type", "%{reason}"};
 inline constexpr ErrorKind json_unknown{"unknown_member", "is not a known member"};
 inline constexpr ErrorKind json_not_allowed{"not_allowed", "cannot be changed"};
+inline constexpr ErrorKind json_unknown_item{"not_allowed", "does not belong to any of the items"};
+inline constexpr ErrorKind json_ambiguous_items{
+    "ambiguous_items", "cannot be edited in this way without losing values that cannot be sent"};
 
 /// The location of the value that is being read, as a list on the stack. It becomes a `Path` only
 /// when there is an error. The step is a member, or else a map's key, or else an index.
@@ -60,6 +63,7 @@ class ReadingErrors {
   explicit ReadingErrors(const JsonOptions& options) : options_{options} {}
   ~ReadingErrors();
 
+  [[nodiscard]] const JsonOptions& options() const { return options_; }
   [[nodiscard]] bool is_over_limit() const { return is_over_limit_; }
   [[nodiscard]] std::size_t depth_limit() const { return depth_limit_of(options_); }
   [[nodiscard]] bool is_too_deep(const ReadPlace& at) const { return at.depth >= depth_limit(); }

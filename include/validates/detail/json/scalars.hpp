@@ -9,6 +9,7 @@
 #include <validates/detail/rules/decimal.hpp>
 
 #include <chrono>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -126,6 +127,19 @@ bool read_scalar(const auto& value, T& target) {
   }
 }
 
+template <FreeFormJson T>
+bool read_free_scalar(const auto& value, T& target) {
+  switch (value.kind()) {
+    case JsonKind::null: target = nullptr; return true;
+    case JsonKind::boolean: target = value.boolean(); return true;
+    case JsonKind::integer: target = value.integer(); return true;
+    case JsonKind::large_integer: target = value.large_integer(); return true;
+    case JsonKind::real: target = value.real(); return std::isfinite(value.real());
+    case JsonKind::text: target = std::string{value.text()}; return true;
+    default: return false;
+  }
+}
+
 /// Returns "one of a, b", or without `are_all` a text that does not claim to list every name.
 std::string expected_names(std::span<const std::string_view> names, bool are_all);
 
@@ -149,6 +163,7 @@ std::string expected_value_text() {
     return fmt::format(fmt::runtime("an array of {} items"), std::tuple_size_v<T>);
   } else {
     switch (shape) {
+      case Shape::free_form: return "a value that JSON text can hold";
       case Shape::boolean: return "true or false";
       case Shape::real: return "a number within its type's range";
       case Shape::text: return "text";

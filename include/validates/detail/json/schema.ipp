@@ -40,6 +40,7 @@ VALIDATES_INLINE Schema SchemaBuilder::decimal_schema() {
 }
 
 VALIDATES_INLINE Schema SchemaBuilder::or_null(Schema schema) {
+  if (schema.empty()) return schema;
   if (!schema.contains("type")) {
     schema["anyOf"].push_back({{"type", "null"}});
     return schema;

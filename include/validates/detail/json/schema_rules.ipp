@@ -17,7 +17,7 @@ VALIDATES_INLINE std::vector<const Description*> RuleTranslator::active_rules(
   std::vector<const Description*> found;
   for (const Description& rule : rules) {
     const bool by_context = rule.name == "on" || rule.name == "except_on";
-    if (rule.name == "as_warning" ||
+    if (rule.name == "as_warning" || rule.name == "unchecked" ||
         (by_context && names_active_context(rule) != (rule.name == "on")))
       continue;
     if (by_context || rule.name == "rules_of" || rule.name == "in_turn" ||

@@ -2,12 +2,14 @@
 
 #include <validates/core/param.hpp>
 #include <validates/core/path.hpp>
+#include <validates/detail/json/document.hpp>
 
 #include <nlohmann/json.hpp>
 
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace validates::detail {
 
@@ -32,6 +34,16 @@ void append_json_string(std::string& json, std::string_view text);
 /// They throw `std::range_error` for NaN and the infinities.
 void append_json_real(std::string& json, double number);
 void append_json_real(std::string& json, float number);
+
+/// Returns a value of a document that was text, with every number as it was written.
+std::string json_text_of(const JsonValue& value);
+
+/// Returns a member of an object, given its value as JSON text.
+std::string json_entry(std::string_view name, std::string_view value);
+
+/// Joins the results of `json_entry`, sorted by their text.
+std::string json_object_of(std::vector<std::string> entries);
+std::string json_array_of(std::span<const std::string> items);
 
 }  // namespace validates::detail
 

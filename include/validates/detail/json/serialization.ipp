@@ -1,15 +1,17 @@
 #pragma once
 
+#include <validates/detail/core/json_names.hpp>
 #include <validates/detail/core/utf8.hpp>
-#include <validates/detail/json/names.hpp>
 #include <validates/detail/json/serialization.hpp>
 
 #include <validates/detail/core/config.hpp>
 #include <validates/detail/core/parse_real.hpp>
 
 #include <fmt/compile.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -90,6 +92,47 @@ VALIDATES_INLINE void append_json_real(std::string& json, float number) {
   append_json_real(json, std::isfinite(number) && static_cast<float>(nearest) == number
                              ? nearest
                              : double{number});
+}
+
+VALIDATES_INLINE std::string json_text_of(const JsonValue& value) {
+  std::vector<std::string> parts;
+  std::string text;
+  switch (value.kind()) {
+    case JsonKind::boolean: return value.boolean() ? "true" : "false";
+    case JsonKind::integer: return std::to_string(value.integer());
+    case JsonKind::large_integer: return std::to_string(value.large_integer());
+    case JsonKind::real: return value.digits();
+    case JsonKind::text: append_json_string(text, value.text()); return text;
+    case JsonKind::array:
+      value.for_each_item([&](const JsonValue& item) {
+        parts.push_back(json_text_of(item));
+        return true;
+      });
+      return json_array_of(parts);
+    case JsonKind::object:
+      for (auto cursor = value.members(); !cursor.done();) {
+        const std::string_view name = cursor.name();
+        parts.push_back(json_entry(name, json_text_of(cursor.take())));
+      }
+      return json_object_of(std::move(parts));
+    default: return "null";
+  }
+}
+
+VALIDATES_INLINE std::string json_entry(std::string_view name, std::string_view value) {
+  std::string entry;
+  append_json_string(entry, name);
+  entry.append(":").append(value);
+  return entry;
+}
+
+VALIDATES_INLINE std::string json_object_of(std::vector<std::string> entries) {
+  std::sort(entries.begin(), entries.end());
+  return fmt::format("{{{}}}", fmt::join(entries, ","));
+}
+
+VALIDATES_INLINE std::string json_array_of(std::span<const std::string> items) {
+  return fmt::format("[{}]", fmt::join(items, ","));
 }
 
 }  // namespace validates::detail

@@ -4,12 +4,15 @@
 #include <validates/core/validator.hpp>
 #include <validates/detail/core/chrono_concepts.hpp>
 #include <validates/detail/core/enumerators.hpp>
+#include <validates/detail/core/free_form_json.hpp>
+#include <validates/detail/rules/member_declarations.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/rules/nested.hpp>
 
 #include <boost/hana/adapt_struct.hpp>
 #include <boost/hana/concept/struct.hpp>
 #include <boost/hana/define_struct.hpp>
+#include <nlohmann/json_fwd.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -25,6 +28,7 @@ namespace validates::detail {
 enum class Shape {
   codec,
   nullable,
+  free_form,
   boolean,
   integer,
   real,
@@ -46,6 +50,11 @@ constexpr Shape shape_of() {
     return Shape::codec;
   } else if constexpr (Optional<T> || SmartPointer<T>) {
     return Shape::nullable;
+  } else if constexpr (FreeFormJson<T>) {
+    // An `ordered_json` would take quadratic time to find the keys of a large object.
+    static_assert(std::same_as<T, nlohmann::json>,
+                  "validates: free-form JSON must be a nlohmann::json");
+    return Shape::free_form;
   } else if constexpr (std::same_as<T, bool>) {
     return Shape::boolean;
   } else if constexpr (Integer<T>) {
@@ -79,6 +88,12 @@ constexpr Shape shape_of() {
   }
 }
 
+/// Returns true if an absent member of this type is read as null.
+template <class T>
+constexpr bool defaults_to_null() {
+  return accepts_null<T>() || FreeFormJson<T>;
+}
+
 /// Returns true if a map's key of this type is written as the digits of an integer.
 template <class Key>
 constexpr bool is_integer_key() {
@@ -110,18 +125,6 @@ constexpr auto document_rules() {
 /// container the rules of the models in it.
 template <class T>
 using DocumentRules = decltype(document_rules<T>());
-
-inline constexpr Description no_rules{};
-
-/// Returns the outline of the type's rules, or an empty description if the type has no rules.
-template <class T>
-constexpr const Description& outline_if_any() {
-  if constexpr (Declares<T>) {
-    return shallow_description_of<T>;
-  } else {
-    return no_rules;
-  }
-}
 
 template <class Enum>
 std::vector<std::string_view> names_of_enumerators() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/json/column_rewriter.hpp>
 #include <validates/detail/json/document.hpp>
 #include <validates/detail/json/reader.hpp>
 #include <validates/detail/json/serialization.hpp>
@@ -15,36 +16,52 @@
 // Converts a member that is `stored_as_json` to and from its column. docs/formats.md has the form.
 namespace validates::detail {
 
-/// The stores limit the size of a value.
-inline constexpr JsonOptions stored_json_limits{.max_bytes = max_json_bytes,
-                                                .max_depth = max_stored_depth,
-                                                .max_name_bytes = max_json_bytes,
-                                                .max_errors = 0};
-
-/// Both functions throw `std::range_error`, with a reason that is worded to follow "it".
+/// The functions throw `std::range_error`, with a reason that is worded to follow "it".
 template <class T>
 struct StoredJson {
-  /// Returns none for a member that is null.
+  /// Returns a text that depends on the member alone, or none for an empty optional.
   static std::optional<std::string> write(const T& member) {
-    JsonWriter<true> writer;
     try {
-      writer.write(member);
+      return unless_null(column_text(member, CanonicalForm::compared));
     } catch (const std::range_error& unfit) {
       throw std::range_error{std::string{"does not fit a JSON column, since "} + unfit.what()};
     }
-    if (writer.text == "null") return std::nullopt;
-    return std::move(writer.text);
+  }
+
+  /// Returns the text to store for a member that `write` accepts. `stored` is the text that the
+  /// column holds, if any.
+  static std::optional<std::string> write_over(const T& member, const std::string* stored) {
+    if (stored == nullptr) return unless_null(column_text(member));
+    const ParsedDocument document = parse(*stored);
+    return unless_null(rewritten(member, document.root()));
   }
 
   static T read(std::string_view text) {
-    const ParsedDocument document = parse_document(text, stored_json_limits);
+    const ParsedDocument document = parse(text);
     JsonReader reader{stored_json_limits};
     T member{};
-    if (document.report.ok()) reader.read(document.root(), member, ReadMode::stored);
-    for (const Error& error : document.report.ok() ? reader.report : document.report)
+    reader.read(document.root(), member, ReadMode::stored);
+    throw_first_error(reader.report);
+    return member;
+  }
+
+ private:
+  static ParsedDocument parse(std::string_view text) {
+    ParsedDocument document = parse_document(text, stored_json_limits);
+    throw_first_error(document.report);
+    return document;
+  }
+
+  static void throw_first_error(const Report& report) {
+    for (const Error& error : report)
       throw std::range_error{"is wrong at '" + json_pointer(error.path_steps()) +
                              "': " + error.message()};
-    return member;
+  }
+
+  /// Free-form JSON has a column that is not nullable, and stores its null as text.
+  static std::optional<std::string> unless_null(std::string text) {
+    if (accepts_null<T>() && text == "null") return std::nullopt;
+    return text;
   }
 };
 

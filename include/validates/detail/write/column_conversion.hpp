@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/core/free_form_json.hpp>
 #include <validates/detail/write/value_conversion.hpp>
 #include <validates/store/column_form.hpp>
 
@@ -10,6 +11,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <variant>
 
 // The two ways in which a member is stored: as a plain value, or as JSON.
 namespace validates::detail {
@@ -82,7 +84,8 @@ constexpr store::ColumnForm::Items items_of() {
     return items_of<CodecColumnType<T>>();
   } else if constexpr (Nullable<T>) {
     return items_of<ContentOf<T>>();
-  } else if constexpr (Container<T> && !Map<T> && !boost::hana::Struct<T>::value) {
+  } else if constexpr (Container<T> && !Map<T> && !FreeFormJson<T> &&
+                       !boost::hana::Struct<T>::value) {
     return kind_of_item<ItemOf<T>>();
   } else {
     return store::ColumnForm::Items::no_array;
@@ -101,6 +104,13 @@ struct JsonColumn {
   static store::Value to_value(const T& member) {
     std::optional<std::string> text;
     if constexpr (CanStoreJson<T>) text = StoredJson<T>::write(member);
+    return text ? store::Value{std::move(*text)} : store::Value{};
+  }
+  /// Returns the value to store in place of `stored`, which is null for a new row.
+  static store::Value to_stored_value(const T& member, const store::Value& stored) {
+    std::optional<std::string> text;
+    if constexpr (CanStoreJson<T>)
+      text = StoredJson<T>::write_over(member, std::get_if<std::string>(&stored));
     return text ? store::Value{std::move(*text)} : store::Value{};
   }
   static T from_value(const store::Value& value) {

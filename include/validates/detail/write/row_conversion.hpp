@@ -2,6 +2,8 @@
 
 #include <validates/core/validator.hpp>
 #include <validates/detail/core/struct_members.hpp>
+#include <validates/detail/rules/review/unchecked_members.hpp>
+#include <validates/detail/rules/review/unlisted_members.hpp>
 #include <validates/detail/write/column_conversion.hpp>
 #include <validates/detail/write/table_mapping.hpp>
 #include <validates/rules/change.hpp>
@@ -105,6 +107,8 @@ constexpr auto check_storable_model() {
         "validates: stored_as_json needs #include <validates/json/parse.hpp>");
     static_assert(preconditions_use_columns<T>(),
                   "validates: a precondition cannot use a transient member");
+    require_whole_structs<StoredMembers, T>();
+    require_nested<StoredMembers, T>();
     return std::true_type{};
   }
 }
