@@ -326,6 +326,7 @@ class Repository {
                           Report report) const {
     Report unfit;
     const store::Row row = detail::to_row(record, *mapping_, unfit, stored == nullptr);
+    if (stored != nullptr) detail::dry_run_json_columns(record, *mapping_, unfit);
     mapping_->check_storable(row, unfit);
     if constexpr (detail::HasCrossRowRules<T>) {
       if (unfit.ok()) {

@@ -5,6 +5,7 @@
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/declared_keys.hpp>
+#include <validates/detail/write/json_columns.hpp>
 #include <validates/detail/write/row_conversion.hpp>
 #include <validates/detail/write/row_staging.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>
@@ -244,6 +245,7 @@ class Staging : RowStaging {
     if (before_ != nullptr) check_immutable_members(*before_, record, report_);
     if (!report_.ok()) return false;
     row_ = to_row(record, mapping_, report_, Context.view() == "create");
+    if (report_.ok()) write_json_columns(record, before_, stored_, row_, mapping_, report_);
     mapping_.check_storable(row_, report_);
     return report_.ok();
   }

@@ -17,6 +17,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -95,12 +96,24 @@ inline bool column_type_is_compatible(const StoredColumn& column, Type type) {
   return has("uuid") ? type == Type::text || type == Type::bytes : is_whole || type == Type::real;
 }
 
+/// A column of type json has numeric affinity, which may round a bare number that is no integer.
+inline bool json_to_parameter(const StoredColumn& /*column*/, std::int64_t /*scale*/,
+                              Value& value) {
+  const std::string& text = std::get<std::string>(value);
+  const char* const end = text.data() + text.size();
+  std::int64_t whole = 0;
+  const auto [stop, error] = std::from_chars(text.data(), end, whole);
+  return stop == text.data() || (stop == end && error == std::errc{});
+}
+
 inline std::optional<Conversion> conversion_for(const StoredColumn& column, Type /*type*/,
                                                 const std::optional<ColumnForm>& form) {
   if (!form || form->kind == ColumnForm::Kind::duration) return std::nullopt;
-  if (form->kind == ColumnForm::Kind::json)
-    return ascii_lower(column.declared).starts_with("json") ? std::optional{Conversion{}}
-                                                            : std::nullopt;
+  if (form->kind == ColumnForm::Kind::json) {
+    if (!ascii_lower(column.declared).starts_with("json")) return std::nullopt;
+    return Conversion{.read = "iif(typeof({0}) IN ('integer', 'real'), quote({0}), {0})",
+                      .to_parameter = json_to_parameter};
+  }
   if (column.declared == scaled_type(*form)) return Conversion{};
   if (affinity_of(column) == Affinity::none || !column_type_is_compatible(column, Type::real))
     return std::nullopt;
