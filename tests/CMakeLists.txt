@@ -9,7 +9,6 @@ set(VALIDATES_TEST_TAG "" CACHE STRING "Build and run only the tests with this t
 set(VALIDATES_TEST_FILES "" CACHE STRING
   "Build and run only these test files, with the components that are available")
 option(VALIDATES_TEST_USAGE "Also test the docs and the packaging" ON)
-option(VALIDATES_TEST_RELEASED "Also test the programs in the docs of earlier releases" OFF)
 option(VALIDATES_LINT "Add the translation units that exist only to be checked" OFF)
 
 if(VALIDATES_TEST_FILES)

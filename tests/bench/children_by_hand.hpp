@@ -17,8 +17,8 @@
 #include <vector>
 
 // The baselines for a keyed insert of a child: each makes sure of the parent, counts its children
-// up to the limit, and writes the row, a receipt and its link. In SQL they use tables of the library's
-// making.
+// up to the limit, and writes the row, a receipt and its link. In SQL they use tables of the
+// library's making.
 namespace children_by_hand {
 
 inline constexpr int limit = 20;
@@ -124,8 +124,8 @@ inline Insert on_redis(int port, int parents) {
     const std::string siblings = "children:" + arguments[1];
     const std::string links = "links:" + row;
     return call({"EVALSHA", digest.c_str(), "6", row.c_str(), "parents", siblings.c_str(),
-                 "receipts", "receipts-by-age", links.c_str(), arguments[0].c_str(), arguments[1].c_str(),
-                 arguments[2].c_str(), arguments[3].c_str()}) == "written";
+                 "receipts", "receipts-by-age", links.c_str(), arguments[0].c_str(),
+                 arguments[1].c_str(), arguments[2].c_str(), arguments[3].c_str()}) == "written";
   };
 }
 

@@ -17,8 +17,8 @@
 
 // The baselines: a keyed insert and a keyed, versioned update that checks the transition, each with
 // a receipt that holds a fingerprint and the result and can be pruned by age. A link leads
-// from the record to its receipt, and an insert checks the table's highest erased version. In SQL they use
-// tables of the library's own making, and so pay for the same indexes.
+// from the record to its receipt, and an insert checks the table's highest erased version. In SQL
+// they use tables of the library's own making, and so pay for the same indexes.
 namespace by_hand {
 
 using support::Order;
@@ -65,15 +65,16 @@ class Sqlite final : public Writer {
     database_.reset(opened);
     sqlite3_exec(opened, syncs ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL",
                  nullptr, nullptr, nullptr);
-    for (const char* sql : {"BEGIN IMMEDIATE", "COMMIT", "ROLLBACK",
-                            "INSERT INTO validates_receipts VALUES ('hand', '', ?7, "
-                            "strftime('%Y-%m-%d %H:%M:%f'), 1, ?8, ?9)",
-                            "INSERT INTO hand VALUES (?1, ?2, ?3, ?4, ?5, 1)",
-                            "UPDATE hand SET state = ?4, total = ?5, version = version + 1 WHERE "
-                            "id = ?1 AND version = ?6 AND state IN (0, ?4)",
-                            "INSERT INTO validates_receipts VALUES ('link hand ' || ?1, 'receipt', ?8, "
-                            "strftime('%Y-%m-%d %H:%M:%f'), 2, '', ?7)",
-                            "SELECT 1 FROM validates_fences WHERE name = 'erased from hand'"}) {
+    for (const char* sql :
+         {"BEGIN IMMEDIATE", "COMMIT", "ROLLBACK",
+          "INSERT INTO validates_receipts VALUES ('hand', '', ?7, "
+          "strftime('%Y-%m-%d %H:%M:%f'), 1, ?8, ?9)",
+          "INSERT INTO hand VALUES (?1, ?2, ?3, ?4, ?5, 1)",
+          "UPDATE hand SET state = ?4, total = ?5, version = version + 1 WHERE "
+          "id = ?1 AND version = ?6 AND state IN (0, ?4)",
+          "INSERT INTO validates_receipts VALUES ('link hand ' || ?1, 'receipt', ?8, "
+          "strftime('%Y-%m-%d %H:%M:%f'), 2, '', ?7)",
+          "SELECT 1 FROM validates_fences WHERE name = 'erased from hand'"}) {
       sqlite3_stmt* prepared = nullptr;
       bench::require(sqlite3_prepare_v2(opened, sql, -1, &prepared, nullptr) == SQLITE_OK, sql);
       statements_.emplace_back(prepared, sqlite3_finalize);
@@ -92,8 +93,8 @@ class Sqlite final : public Writer {
       sqlite3_reset(statement);
       return done;
     };
-    const bool written =
-        run(0) && run(3) && run(is_new ? 4 : 5) && sqlite3_changes(database_.get()) == 1 && run(6) && (!is_new || run(7));
+    const bool written = run(0) && run(3) && run(is_new ? 4 : 5) &&
+                         sqlite3_changes(database_.get()) == 1 && run(6) && (!is_new || run(7));
     return run(written ? 1 : 2) && written;
   }
 
@@ -130,7 +131,8 @@ class Postgres final : public Writer {
   bool commit(bool is_new, const Arguments& arguments) override {
     std::array<const char*, 9> values{};
     std::ranges::transform(arguments, values.begin(), &std::string::c_str);
-    PQsendQueryPrepared(connection_.get(), is_new ? "add" : "change", 9, values.data(), nullptr, nullptr, 0);
+    PQsendQueryPrepared(connection_.get(), is_new ? "add" : "change", 9, values.data(), nullptr,
+                        nullptr, 0);
     if (is_new) PQsendQueryPrepared(connection_.get(), "erased", 0, nullptr, nullptr, nullptr, 0);
     return bench::inserted_one_row(connection_.get());
   }
@@ -171,8 +173,9 @@ class Redis final : public Writer {
   bool commit(bool /*is_new*/, const Arguments& arguments) override {
     const std::string row = "order:" + arguments[0];
     const std::string links = "links:" + row;
-    std::vector<const char*> words{"EVALSHA", digest_.c_str(), "6", row.c_str(), "numbers", "receipts",
-                                   "receipts-by-age", links.c_str(), "erased"};
+    std::vector<const char*> words{"EVALSHA",         digest_.c_str(), "6",
+                                   row.c_str(),       "numbers",       "receipts",
+                                   "receipts-by-age", links.c_str(),   "erased"};
     for (const std::string& argument : arguments) words.push_back(argument.c_str());
     return call(std::move(words)) == "written";
   }

@@ -110,11 +110,13 @@ TEST_CASE("a child needs its parent") {
 
   SECTION("a parent that changes before the commit is judged again") {
     int runs = 0;
-    const auto outcome = transact(store, Writes{[&](Batch& batch) {
-                                    batch.insert(members, {2, 1});
-                                    if (++runs == 1)
-                                      support::as_rival([&] { REQUIRE(teams.modify(1, Become<Team>{{1, false}}).applied()); });
-}});
+    const auto outcome =
+        transact(store, Writes{[&](Batch& batch) {
+                   batch.insert(members, {2, 1});
+                   if (++runs == 1)
+                     support::as_rival(
+                         [&] { REQUIRE(teams.modify(1, Become<Team>{{1, false}}).applied()); });
+                 }});
     CHECK(summary(outcome) == "invalid :closed");
   }
 

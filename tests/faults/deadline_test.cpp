@@ -8,8 +8,8 @@
 
 #include "support/models.hpp"
 #include "support/relay.hpp"
-#include "support/store_fault.hpp"
 #include "support/rival.hpp"
+#include "support/store_fault.hpp"
 #include "support/stores.hpp"
 #include "support/temp_dir.hpp"
 

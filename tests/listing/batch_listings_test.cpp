@@ -1,7 +1,7 @@
 #include "cross_row/club.hpp"
 #include "listing/books.hpp"
-#include "support/stores.hpp"
 #include "support/rival.hpp"
+#include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
 

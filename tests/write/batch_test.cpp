@@ -6,6 +6,7 @@
 
 #include <catch2/catch.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -14,7 +15,6 @@
 #include <stdexcept>
 #include <string>
 #include <vector>
-#include <algorithm>
 
 namespace batch_test {
 
@@ -118,10 +118,10 @@ TEST_CASE("a batch is all or nothing") {
     const Writes copy_balance = [&](Batch& batch) {
       seen.push_back(batch.find(accounts, 2).value_or(Account{}).balance);
       support::as_rival([&] {
-      if (seen.size() == 1) CHECK(accounts.insert({2, 5}).applied());
-      if (seen.size() == 2) CHECK(accounts.modify(2, Add{1}).applied());
-      if (seen.size() == 3) CHECK(accounts.erase(2).applied());
-});
+        if (seen.size() == 1) CHECK(accounts.insert({2, 5}).applied());
+        if (seen.size() == 2) CHECK(accounts.modify(2, Add{1}).applied());
+        if (seen.size() == 3) CHECK(accounts.erase(2).applied());
+      });
       batch.modify(accounts, 1, Add{seen.back()});
     };
     CHECK(told(run(copy_balance)) == "applied");
@@ -134,8 +134,10 @@ TEST_CASE("a batch is all or nothing") {
     const Writes spend = [&](Batch& batch) {
       const bool has_order = batch.find(orders, "o1").has_value();
       if (++runs == 1) {
-        support::as_rival([&] { CHECK(orders.insert(order("o1")).applied());
-        CHECK(accounts.modify(1, Add{-10}).applied()); });
+        support::as_rival([&] {
+          CHECK(orders.insert(order("o1")).applied());
+          CHECK(accounts.modify(1, Add{-10}).applied());
+        });
       }
       if (!has_order) batch.modify(accounts, 1, Add{-10});
     };
@@ -283,7 +285,8 @@ TEST_CASE("random operations give the results of a reference model") {
     std::vector<Operation> operations(below(4) == 0 ? 2 + random() % 2 : 1);
     for (Operation& operation : operations) {
       operation = any_operation();
-      if (const auto stored = reference.rows.find(operation.values.id); stored != reference.rows.end())
+      if (const auto stored = reference.rows.find(operation.values.id);
+          stored != reference.rows.end())
         operation.values.version += stored->second.version - 1;
     }
     std::string key = below(3) == 0 ? "" : std::to_string(below(400));
@@ -313,7 +316,9 @@ TEST_CASE("random operations give the results of a reference model") {
       const auto outcome = transact(db.store(), writes, {.key = key, .request = request});
       actual = {summary(outcome)};
       for (std::size_t i = 0; outcome.ok() && i < operations.size(); ++i)
-        actual.records.push_back(outcome.has_record(orders, i) ? std::optional{outcome.record(orders, i)} : std::nullopt);
+        actual.records.push_back(outcome.has_record(orders, i)
+                                     ? std::optional{outcome.record(orders, i)}
+                                     : std::nullopt);
       if (!key.empty()) key += " of a batch";
     }
 

@@ -4,8 +4,8 @@
 #include <validates/messaging/outbox.hpp>
 
 #include "support/models.hpp"
-#include "support/stores.hpp"
 #include "support/rival.hpp"
+#include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
 

@@ -82,8 +82,7 @@ TEST_CASE("a repository's read inside another write is guarded", "[threads]") {
   const auto copy_total = [&](Order& to) {
     to.total =
         (by_number ? orders.find_by<&Order::number>("a", 1) : orders.find("a")).value().total;
-    if (++runs == 1)
-      support::as_rival([&] { CHECK(orders.modify("a", Add{5}).applied()); });
+    if (++runs == 1) support::as_rival([&] { CHECK(orders.modify("a", Add{5}).applied()); });
   };
   const auto in_batch = [&](Batch& batch) { batch.modify(orders, "b", copy_total); };
   CHECK((GENERATE(false, true) ? transact(db.store(), in_batch).applied()

@@ -144,20 +144,21 @@ TEST_CASE("receipts") {
     CHECK(row[ReceiptColumn::format] == store::Value{std::int64_t{2}});
     CHECK(hex(row[ReceiptColumn::fingerprint]) == "bdfad5fe6a742a26bf89350eb1a0c729");
     CHECK_THAT(hex(row[ReceiptColumn::result]),
-               Catch::Matches("6904"                // Two members were fingerprinted:
-                              "74026964"            // "id"
-                              "740762616c616e6365"  // "balance"
-                              "7420.{64}"           // The id of the links follows.
+               Catch::Matches("6904"                              // Two members were fingerprinted:
+                              "74026964"                          // "id"
+                              "740762616c616e6365"                // "balance"
+                              "7420.{64}"                         // The id of the links follows.
                               "740e7461626c65206163636f756e7473"  // "table accounts"
-                              "6902"                // The key has one member:
-                              "74026964"            // "id"
-                              "6902"                // 1
-                              "6902"                // The values are in the receipt,
-                              "6902"                // and there is one:
-                              "740762616c616e6365"  // "balance"
-                              "698404"));           // 258
+                              "6902"                              // The key has one member:
+                              "74026964"                          // "id"
+                              "6902"                              // 1
+                              "6902"                              // The values are in the receipt,
+                              "6902"                              // and there is one:
+                              "740762616c616e6365"                // "balance"
+                              "698404"));                         // 258
     const std::vector<store::Row> links = db.store().scan(receipts_table(), {.index = 0});
-    CHECK(std::get<std::string>(links.at(0)[ReceiptColumn::owner]) == "link 14 table accounts HASH.");
+    CHECK(std::get<std::string>(links.at(0)[ReceiptColumn::owner]) ==
+          "link 14 table accounts HASH.");
 
     validates::detail::Packer other_types;
     const store::Row values{

@@ -47,7 +47,8 @@ class ErasedVersions {
   }
 
   /// `hint` is null for a table that is reached only by a cascade.
-  void note_erase(const store::Table& table, std::int64_t version, std::atomic<std::int64_t>* hint) {
+  void note_erase(const store::Table& table, std::int64_t version,
+                  std::atomic<std::int64_t>* hint) {
     Use& use = use_of(table, hint);
     use.erased = std::max(use.erased, version);
   }

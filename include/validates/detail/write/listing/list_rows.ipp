@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/detail/rules/refusals.hpp>
-#include <validates/detail/write/open_attempt.hpp>
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/write/cross_row/cross_row_draft.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
@@ -10,6 +9,7 @@
 #include <validates/detail/write/listing/listing_order.hpp>
 #include <validates/detail/write/listing/merged_listing.hpp>
 #include <validates/detail/write/listing/own_writes.hpp>
+#include <validates/detail/write/open_attempt.hpp>
 
 #include <fmt/format.h>
 
