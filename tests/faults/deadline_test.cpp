@@ -6,6 +6,7 @@
 #include <validates/store/redis.hpp>
 #include <validates/store/sqlite.hpp>
 
+#include "support/forwarding_store.hpp"
 #include "support/models.hpp"
 #include "support/relay.hpp"
 #include "support/rival.hpp"
@@ -69,6 +70,23 @@ TEST_CASE("a write whose deadline has passed does nothing") {
                  [&] { static_cast<void>(accounts.insert_all(two, {.deadline = past})); });
   CHECK(accounts.insert(two[0], {.deadline = past + 1h}).applied());
   CHECK(!accounts.find(2));
+}
+
+TEST_CASE("a bulk insert that fails after a group does not claim that nothing was written") {
+  struct FailsOnce final : support::ForwardingStore {
+    using ForwardingStore::ForwardingStore;
+    std::optional<Failure> commit(const Commit& commit) override {
+      if (++commits == 2) throw StoreError{Cause::busy, "too slow"};
+      return ForwardingStore::commit(commit);
+    }
+    int commits = 0;
+  };
+  support::Database db{"memory"};
+  FailsOnce store{db.store()};
+  const auto accounts = support::created<Account>(store, "accounts");
+  const std::vector<Account> two{{1, 0}, {2, 0}};
+  CHECK_THROWS_WITH(accounts.insert_all(two, {.group_size = 1}),
+                    "too slow, after the first 1 records were done (the outcome is unknown)");
 }
 
 TEST_CASE("a deadline ends a write's pauses, and a function that is too slow commits nothing") {

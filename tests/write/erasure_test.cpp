@@ -175,6 +175,19 @@ TEST_CASE("a batch's receipt keeps nothing of the records that the batch itself 
   CHECK(transact(db.store(), write, options).record(people, 3).version == 2);
 }
 
+TEST_CASE("an erase by another spelling of the key reaches the record's receipts") {
+  support::SharedSql sql{"sqlite"};
+  sql(validates::library_ddl(sql.store()) +
+      "CREATE TABLE orders (id text COLLATE NOCASE PRIMARY KEY, org integer NOT NULL, number text "
+      "NOT NULL,"
+      " state integer NOT NULL, total integer NOT NULL, version integer NOT NULL, UNIQUE (number, "
+      "org))");
+  const Repository<Order> orders{sql.store(), "orders"};
+  REQUIRE(orders.insert({.id = "a", .number = "PRIVATE"}, {.key = "insert"}).applied());
+  REQUIRE(orders.erase("A", {.key = "erase"}).applied());
+  CHECK(!receipts_hold(sql.store(), "PRIVATE"));
+}
+
 TEST_CASE("a cascade takes its rows' receipts and versions with it, at any depth") {
   support::Database db{GENERATE(from_range(support::store_kinds()))};
   const auto people = created<Person>(db.store(), "people");

@@ -43,18 +43,20 @@ struct Grown {
   std::string name{};
   std::string handle = "same";
   int limited = 1;
+  int ceiling = 2;
 };
 VALIDATES(Grown, primary_key<&Grown::id>, field<&Grown::quota>(between<1, 1000>),
           field<&Grown::checked>(rule<"lucky">([](int it) { return it == 7; })),
           field<&Grown::name>(presence), uniqueness<&Grown::handle>,
-          field<&Grown::limited>(less_than<input<&Limits::most>>))
+          field<&Grown::limited>(less_than<input<&Limits::most>>),
+          field<&Grown::id>(less_than_or_equal_to<&Grown::ceiling>))
 
 }  // namespace stored_record_test
 
 BOOST_HANA_ADAPT_STRUCT(stored_record_test::Post, id, title, slug, token, version, created_at,
                         updated_at);
 BOOST_HANA_ADAPT_STRUCT(stored_record_test::Grown, id, active, quota, theme, fee, checked, name,
-                        handle, limited);
+                        handle, limited, ceiling);
 
 namespace stored_record_test {
 
@@ -169,8 +171,10 @@ TEST_CASE("verify_table gives new columns the members' defaults, and none that b
     if (fix.empty()) without_sql += problem;
     if (fix.find("ADD COLUMN") != std::string::npos) sql(fix);
   }
-  CHECK_THAT(without_sql, Contains("'name'") && Contains("'handle'") && Contains("'limited'"));
-  sql("ALTER TABLE grown ADD name text; ALTER TABLE grown ADD handle text;"
+  CHECK_THAT(without_sql, Contains("'name'") && Contains("'handle'") && Contains("'limited'") &&
+                              Contains("'ceiling'"));
+  sql("ALTER TABLE grown ADD ceiling integer DEFAULT 9; ALTER TABLE grown ADD name text; ALTER "
+      "TABLE grown ADD handle text;"
       "ALTER TABLE grown ADD limited integer; UPDATE grown SET name = 'n', handle = id, limited = "
       "0");
   const Grown row = grown.find(1).value();

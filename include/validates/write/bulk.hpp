@@ -24,8 +24,8 @@ struct BulkOptions {
   std::size_t group_size = 1000;
   /// This function is called after each commit with the number of records that have their outcome.
   std::function<void(std::size_t done)> progress{};
-  /// This works as in `WriteOptions`, for the call as a whole. The earlier groups stay written,
-  /// whatever the error's `outcome_unknown()` says of the last.
+  /// This works as in `WriteOptions`, for the call as a whole. The earlier groups stay written, so
+  /// the error's `outcome_unknown()` is true if there are any.
   std::optional<std::chrono::steady_clock::time_point> deadline{};
 };
 

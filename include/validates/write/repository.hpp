@@ -276,7 +276,7 @@ class Repository {
   /// Returns the attempt whose commit must guard a read, if this thread has one open.
   [[nodiscard]] detail::Attempt* attempt_to_read_in() const {
     detail::Attempt* const open = detail::OpenAttempt::on(*mapping_->store);
-    if (open != nullptr) open->note_parent_read();
+    if (open != nullptr) open->note_other_read();
     return open;
   }
 

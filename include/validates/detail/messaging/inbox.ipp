@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/write/open_attempt.hpp>
 #include <validates/messaging/inbox.hpp>
 
 #include <validates/detail/core/config.hpp>
@@ -126,6 +127,8 @@ VALIDATES_INLINE Delivery Inbox::receive(const Message& message) const {
   using Result = detail::StreamTransaction::Result;
   detail::check_message(message);
   const detail::InboxWorker call = worker();
+  detail::OpenAttempt::forbid(call.storage.store(), "receive",
+                              "send the message through an outbox");
   const auto [admitted, key] = call.admit(message);
   if (!admitted) return Delivery::duplicate;
   if (admitted == Result::handled) return Delivery::handled;

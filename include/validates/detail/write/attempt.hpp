@@ -74,8 +74,8 @@ class Attempt {
 
   /// True if a row other than the written one has been read, so that a refusal may not hold at
   /// another moment.
-  [[nodiscard]] bool has_read_parent() const { return has_read_parent_; }
-  void note_parent_read() { has_read_parent_ = true; }
+  [[nodiscard]] bool has_read_other_row() const { return has_read_other_row_; }
+  void note_other_read() { has_read_other_row_ = true; }
 
   /// Returns the precision of a timestamp column, and remembers it.
   std::chrono::microseconds time_unit(const TableMapping& mapping, std::size_t column);
@@ -131,7 +131,7 @@ class Attempt {
   Draft* draft_;
   ErasedVersions* erased_versions_;
   bool may_skip_read_;
-  bool has_read_parent_ = false;
+  bool has_read_other_row_ = false;
   std::vector<std::shared_ptr<const TableMapping>> mappings_;
   std::vector<Write> writes_;
   std::vector<TimeUnit> time_units_;

@@ -48,17 +48,22 @@ inline constexpr bool can_judge_default<Value, Model, Predicate<Code, Message, T
     TakesExactly<Test, Unwrapped<Value>> &&
     std::is_invocable_v<const Test&, const Unwrapped<Value>&>;
 
+constexpr bool mentions(const Description& rule, std::string_view member) {
+  return std::ranges::any_of(rule.params, [&](const Param& param) {
+    return param.value.kind == Scalar::Kind::member && param.value.text == member;
+  });
+}
+
 /// Returns whether the declaration is certain to admit the member's default in every row. A rule
 /// that has a condition, or that needs inputs or other rows, leaves that uncertain.
 template <class T, class Name, class Declared>
 bool admits_default(const Declared& /*rule*/, const T& /*record*/, bool is_null) {
   return !any_rule(description_at<Declared, Site<T, T, false>>, [&](const Description& rule) {
-    const bool names_member = precondition_lists_member({.params = rule.params}, "", Name::value);
     if (rule.name == "uniqueness") return !is_null && rule.params[0].value.text == Name::value;
-    const bool spans =
-        rule.name.starts_with("where") || (rule.identity == spans_rows && rule.name != "indexed");
-    return names_member &&
-           (rule.name == "field" || rule.name == "primary_key" || (spans && !is_null));
+    const bool spans = rule.name.starts_with("where") || rule.identity == spans_rows;
+    const bool only_declares = rule.identity == about_members || rule.name == "indexed" ||
+                               rule.name == "lock_version" || rule.name == "transitions";
+    return mentions(rule, Name::value) && !only_declares && (!spans || !is_null);
   });
 }
 
@@ -66,12 +71,24 @@ template <class T, class Name, auto Member, FixedString Label, class... Rules>
 bool admits_default(const Field<Member, Label, Rules...>& /*rule*/, const T& record,
                     bool /*is_null*/) {
   if constexpr (name_of<Member> != Name::value) {
-    return true;
+    return !any_rule(description_at<Field<Member, Label, Rules...>, Site<T, T, false>>,
+                     [](const Description& rule) { return mentions(rule, Name::value); });
   } else if constexpr ((can_judge_default<TypeOf<Member>, T, Rules> && ...)) {
     PassFail verdict;
     run_model<Declaration<T, false, Field<Member, Label, Rules...>>, Contexts<>>(record, verdict,
                                                                                  NoInputs{});
     return !verdict.failed;
+  } else {
+    return false;
+  }
+}
+
+/// Nothing shows which members a predicate on the whole record reads, so it must pass them all.
+template <class T, class Name, FixedString Code, FixedString Message, class Test>
+bool admits_default(const Predicate<Code, Message, Test>& /*rule*/, const T& record,
+                    bool /*is_null*/) {
+  if constexpr (can_judge_default<T, T, Predicate<Code, Message, Test>>) {
+    return static_cast<bool>(Test{}(record));
   } else {
     return false;
   }
@@ -84,7 +101,10 @@ std::optional<store::Value> backfill_for() {
   const T record{};
   try {
     store::Value value = Column::to_value(Get{}(record));
-    bool is_admitted = store::why_unstorable(Column::type, value).empty();
+    // A default that differs each time, such as a random token, must not be shared by all the rows.
+    const T other{};
+    bool is_admitted = store::why_unstorable(Column::type, value).empty() &&
+                       value == Column::to_value(Get{}(other));
     for_each_top_level_rule<RulesFor<T>>([&](const auto& declared) {
       is_admitted = is_admitted && admits_default<T, Name>(declared, record, store::is_null(value));
     });

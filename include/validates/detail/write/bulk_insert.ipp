@@ -21,6 +21,8 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
+
 namespace validates::detail {
 
 /// Does the work of one `insert_all`.
@@ -37,7 +39,14 @@ class BulkInsertRun {
   void run() {
     while (done_ < bulk_.count) {
       const std::size_t done_before = done_;
-      advance();
+      try {
+        advance();
+      } catch (const StoreError& error) {
+        if (!has_written_ || error.outcome_unknown()) throw;
+        throw StoreError{
+            error.cause(),
+            fmt::format("{}, after the first {} records were done", error.what(), done_), true};
+      }
       if (done_ > done_before && bulk_.progress) bulk_.progress(done_);
     }
   }
@@ -130,7 +139,7 @@ class BulkInsertRun {
         bulk_.stage(done_ + at, attempt);
       });
       // A later record of the group could change the verdict before this record is tried alone.
-      if (insert.attempt->refused() && insert.attempt->has_read_parent()) return at;
+      if (insert.attempt->refused() && insert.attempt->has_read_other_row()) return at;
       if (insert.attempt->refused() && !insert.options.key.empty())
         refused_keys.insert(insert.options.key);
     }
@@ -162,13 +171,17 @@ class BulkInsertRun {
     is_alone_ = false;
     const Status status = result.status;
     expects_receipts_ = expects_receipts_ || status == Status::replayed;
-    bulk_.deliver(std::move(result));
-    ++done_;
+    hand_over(std::move(result));
     return status;
   }
 
   void deliver(WriteResult result, const WriteObservation& observation) {
     observation.report(&result);
+    hand_over(std::move(result));
+  }
+
+  void hand_over(WriteResult result) {
+    has_written_ = has_written_ || result.status == Status::applied;
     bulk_.deliver(std::move(result));
     ++done_;
   }
@@ -178,6 +191,7 @@ class BulkInsertRun {
   /// This many records have their results.
   std::size_t done_ = 0;
   std::size_t group_size_;
+  bool has_written_ = false;
   bool expects_receipts_ = true;
   std::size_t looked_up_to_ = 0;
   /// This holds the receipts that were found in advance, by the positions of their records.

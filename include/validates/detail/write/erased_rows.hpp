@@ -31,7 +31,7 @@ class ErasedRows {
   explicit ErasedRows(Attempt& attempt) : attempt_{attempt}, draft_{attempt.draft()} {}
 
   std::vector<ErasedRow> find() && {
-    for (std::size_t write = 0; write < attempt_.writes().size(); ++write) {
+    for (std::size_t write = attempt_.writes().size(); write-- > 0;) {
       if (is_erased(write)) add_written(write);
     }
     // The list grows while it is read.
@@ -51,11 +51,16 @@ class ErasedRows {
     return version ? std::optional{*version} : std::nullopt;
   }
 
-  /// Returns whether the attempt erases the row of this write, then or later.
+  /// Returns whether the attempt erases the row of this write, then or later. The later
+  /// writes must have been added.
   bool is_erased(std::size_t write) {
     const TableMapping& mapping = *attempt_.writes()[write].mapping;
     std::optional<store::Row> row = attempt_.row_of(write);
     const store::Row key = store::project(*row, mapping.table.primary_key);
+    // The draft knows a row by the key that was asked for, which may differ in case from its own.
+    if (attempt_.writes()[write].operation == "erase" ||
+        seen_.contains({mapping.table.schema, mapping.table.name, key}))
+      return true;
     Cascades<> cascades{attempt_};
     if (store::detail::has_null(key)) {
       cascades.apply_to_copy(mapping, row, attempt_.writes()[write].step + 1);
@@ -93,7 +98,7 @@ class ErasedRows {
     }
   }
 
-  /// A repository can exist before its table does.
+  /// Returns no rows if the table is missing, since a repository can exist before its table does.
   std::vector<store::Row> scan(const store::Table& table, const store::Range& range) {
     try {
       return draft_.store().scan(table, range);

@@ -19,7 +19,7 @@ namespace validates::detail {
 
 /// Returns whether a new record can get the key of an erased one.
 inline bool can_reuse_keys(Store& store, const store::Table& table) {
-  if (counts_its_key(table)) return store.cross_row() && store.cross_row()->reuses_keys(table);
+  if (counts_its_key(table)) return store.cross_row() && store.cross_row()->retables_keys(table);
   return store::detail::none_of(
       table.primary_key, [&](std::size_t column) { return table.columns[column].generated; });
 }
@@ -28,8 +28,8 @@ inline bool can_reuse_keys(Store& store, const store::Table& table) {
 /// among the fences holds the highest version that was erased from a table, and each new record
 /// starts above that. An object of this class serves one commit.
 ///
-/// Tables of one name share that row whatever their schemas, since one table can be reached with
-/// and without its schema, and a version that starts higher than it must does no harm.
+/// Tables of one name share that row whatever their schemas, since one table can be reached both
+/// with and without its schema.
 class ErasedVersions {
  public:
   /// These values of `TableMapping::erased_version_hint` are no versions.
@@ -41,16 +41,16 @@ class ErasedVersions {
   /// Returns the version that a new record must exceed. It saves a read by taking what the
   /// repository saw last, which the commit then checks.
   std::int64_t for_insert(const TableMapping& mapping) {
-    Use& use = use_of(mapping.table, mapping.erased_version_hint.get());
-    use.inserts = true;
-    return std::max(use.stored, use.erased);
+    TableState& state = state_of(mapping.table, mapping.erased_version_hint.get());
+    state.inserts = true;
+    return std::max(state.stored, state.erased);
   }
 
   /// `hint` is null for a table that is reached only by a cascade.
   void note_erase(const store::Table& table, std::int64_t version,
                   std::atomic<std::int64_t>* hint) {
-    Use& use = use_of(table, hint);
-    use.erased = std::max(use.erased, version);
+    TableState& state = state_of(table, hint);
+    state.erased = std::max(state.erased, version);
   }
 
   /// True if a failure of the commit may only mean that a hint was out of date.
@@ -59,28 +59,28 @@ class ErasedVersions {
   /// Adds the steps that check and raise the stored versions. They must follow the inserts: an
   /// insert waits for a rival's erase of its key, and the check then sees that erase.
   void add_steps(Draft& draft) const {
-    for (const auto& [name, use] : uses_) {
-      if (use.inserts || use.erased != never_erased) draft.add(step_for(name, use));
+    for (const auto& [name, state] : tables_) {
+      if (state.inserts || state.erased != never_erased) draft.add(step_for(name, state));
     }
   }
 
   /// Call this once the commit has applied.
   void update_hints() const {
-    for (const auto& [name, use] : uses_) {
-      if (use.hint != nullptr) *use.hint = std::max(use.stored, use.erased);
+    for (const auto& [name, state] : tables_) {
+      if (state.hint != nullptr) *state.hint = std::max(state.stored, state.erased);
     }
   }
 
   void forget_hints() const {
-    for (const auto& [name, use] : uses_) {
-      if (use.hint != nullptr) *use.hint = no_hint;
+    for (const auto& [name, state] : tables_) {
+      if (state.hint != nullptr) *state.hint = no_hint;
     }
   }
 
  private:
   static constexpr std::size_t number_column = 2;
 
-  struct Use {
+  struct TableState {
     std::atomic<std::int64_t>* hint = nullptr;
     std::int64_t stored = no_hint;
 
@@ -89,16 +89,16 @@ class ErasedVersions {
     bool inserts = false;
   };
 
-  Use& use_of(const store::Table& table, std::atomic<std::int64_t>* hint) {
+  TableState& state_of(const store::Table& table, std::atomic<std::int64_t>* hint) {
     const std::string name = "validates: erased from " + table.name;
-    if (const auto known = uses_.find(name); known != uses_.end()) return known->second;
+    if (const auto known = tables_.find(name); known != tables_.end()) return known->second;
     std::int64_t stored = hint != nullptr ? hint->load() : no_hint;
     has_guessed_ = has_guessed_ || stored != no_hint;
     if (stored == no_hint) {
       stored = read(name);
       if (hint != nullptr) *hint = stored;
     }
-    return uses_[name] = {.hint = hint, .stored = stored};
+    return tables_[name] = {.hint = hint, .stored = stored};
   }
 
   /// A service that uses neither keys nor fences may never have created the library's tables.
@@ -114,29 +114,29 @@ class ErasedVersions {
     return row ? std::get<std::int64_t>((*row)[number_column]) : never_erased;
   }
 
-  static store::Step step_for(const std::string& name, const Use& use) {
+  static store::Step step_for(const std::string& name, const TableState& state) {
     using enum store::Action;
     using enum store::Relation;
-    const bool raises = use.erased > use.stored;
-    if (use.stored == never_erased && raises)
-      return insertion(fences_table(), {name, "versions", use.erased, std::string{}});
+    const bool raises = state.erased > state.stored;
+    if (state.stored == never_erased && raises)
+      return insertion(fences_table(), {name, "versions", state.erased, std::string{}});
     store::Step step{raises ? update : check_present, &fences_table(), {name}};
     step.needs_lock = raises;
-    if (use.stored == never_erased) {
+    if (state.stored == never_erased) {
       step.action = check_absent;
       return step;
     }
-    if (use.inserts) step.conditions.push_back({number_column, less_or_equal, use.stored});
-    if (use.erased != never_erased)
-      step.conditions.push_back({number_column, raises ? less : greater_or_equal, use.erased});
-    if (raises) step.assignments.push_back({number_column, use.erased});
+    if (state.inserts) step.conditions.push_back({number_column, less_or_equal, state.stored});
+    if (state.erased != never_erased)
+      step.conditions.push_back({number_column, raises ? less : greater_or_equal, state.erased});
+    if (raises) step.assignments.push_back({number_column, state.erased});
     return step;
   }
 
   Store& store_;
 
   /// The keys are the names of the stored rows.
-  std::map<std::string, Use> uses_;
+  std::map<std::string, TableState> tables_;
   bool has_guessed_ = false;
 };
 

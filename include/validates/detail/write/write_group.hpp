@@ -120,7 +120,7 @@ class WriteGroup {
     for (store::Step& step : scrubbing_steps(store, erased_rows_)) draft_.add(std::move(step));
   }
 
-  /// The erase has applied, and its caller must not hear otherwise.
+  /// This ignores faults, because the erase has applied and its caller must not hear otherwise.
   void scrub_after_commit() {
     try {
       scrub_late_receipts(draft_.store(), std::move(erased_rows_));

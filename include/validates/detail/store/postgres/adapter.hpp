@@ -216,7 +216,7 @@ class Adapter final : public CrossRowStore {
     with_connection([&](Connection& session, Deadline deadline) {
       BindingCache& bindings = *bindings_;
       const TenantReceipts receipts{session, bindings};
-      Commit tenant_commit = simplified(session, commit);
+      Commit tenant_commit = without_unneeded_callbacks(session, commit);
       tenant_commit.steps = receipts.with_tenant_owners(std::move(tenant_commit.steps));
       if (tenant_commit.finish) {
         tenant_commit.finish = [&](const std::vector<Row>& inserted) {
@@ -289,7 +289,7 @@ class Adapter final : public CrossRowStore {
 
   /// Returns the commit without the callbacks that its tables give no reason to wait for, since
   /// each costs a round trip.
-  Commit simplified(Connection& session, Commit commit) {
+  Commit without_unneeded_callbacks(Connection& session, Commit commit) {
     if (!commit.on_altered_row || may_alter_rows(session, *bindings_, commit)) return commit;
     commit.on_altered_row = nullptr;
     if (commit.finish && none_of(commit.steps, generates_values))

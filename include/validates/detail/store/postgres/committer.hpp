@@ -155,13 +155,13 @@ class Committer {
   /// Returns whether the foreign keys judge each reference as soon as the library must. A
   /// deferrable key does so only for a commit with one write.
   bool foreign_keys_suffice() {
-    const auto is_users = [](const Step& step) {
+    const auto is_user_step = [](const Step& step) {
       return !validates::detail::is_library_table(*step.table);
     };
     return all_of(rules_.references, [&](const Reference* reference) {
       const auto child = binding_with_foreign_key(session_, bindings_, *reference);
       return !backing_foreign_key(*child, *reference)->deferrable ||
-             std::ranges::count_if(commit_.steps, is_users) == 1;
+             std::ranges::count_if(commit_.steps, is_user_step) == 1;
     });
   }
 

@@ -25,7 +25,7 @@ std::optional<store::Row> RelatedWrite::read_parent(std::size_t link,
       key == store::project(child, mapping.table.primary_key))
     return child;
   if (attempt == nullptr) return mapping.store->read(parent.table, key);
-  attempt->note_parent_read();
+  attempt->note_other_read();
   follow_cascades(*attempt, parent, key);
   return chosen.has_rules ? attempt->read(parent.table, key)
                           : attempt->draft().peek(parent.table, key);
