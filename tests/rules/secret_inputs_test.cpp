@@ -57,6 +57,8 @@ TEST_CASE("a limit is shown by its value, unless its class keeps it from respons
         "must be more than reserve|reserve");
   CHECK(shown<greater_than<input<&Auction::reserve>>>(Money{1}, CharityAuction{}) ==
         "must be more than reserve|reserve");
+  CHECK(shown<greater_than<input<&Auction::floor>>>(1, CharityAuction{}) ==
+        "must be more than floor|floor");
   CHECK(shown<validates::between<input<&Auction::opening>, input<&Auction::floor>>>(1, Auction{}) ==
         "must be between 10 and floor|10|floor");
   CHECK(shown<validates::exact_length<input<&Auction::digits>>>(std::string{}, Auction{}) ==

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
+#include <validates/detail/rules/member_declarations.hpp>
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/rules/changed.hpp>
 #include <validates/rules/members.hpp>
@@ -44,18 +45,6 @@ constexpr void for_each_state_machine(const auto& visit) {
   });
 }
 
-/// Returns true if the model has a precondition named `precondition` that lists `member`.
-constexpr bool precondition_lists_member(const Description& model, std::string_view precondition,
-                                         std::string_view member) {
-  return any_rule_outside_fields(model, [&](const Description& rule) {
-    if (rule.name != precondition) return false;
-    for (const Param& param : rule.params) {
-      if (param.value.text == member) return true;
-    }
-    return false;
-  });
-}
-
 /// Returns a member's name in error paths, which is its C++ name unless a `field` of the model
 /// renames it.
 constexpr std::string_view path_name(const Description& model, std::string_view member) {
@@ -75,11 +64,6 @@ inline ErrorData& add_precondition_error(Report& report, const ErrorKind& kind,
   error.path.prepend_declared({path_name(model, member), member, &model});
   return error;
 }
-
-/// The description of a model, without the descriptions of its nested models.
-template <class Model>
-inline constexpr const Description& shallow_description_of =
-    model_description<RulesFor<Model>, false>;
 
 /// Returns true if the model has a built-in declaration of this name whose identity is
 /// `about_members`. Unless `member` is empty, the declaration must list that member.

@@ -70,7 +70,7 @@ constexpr JsonMember describe_json_member() {
                     .model = type_key<T>,
                     .is_optional = ListsMember<T, "json_optional", Name> || IsWriteTime<T, Name>,
                     .is_read_only = IsReadOnlyInJson<T, Name>,
-                    .is_write_only = ProtectsMember<T, "json_write_only", Name>,
+                    .is_write_only = IsWriteOnly<T, Name>,
                     .is_transient = IsTransient<T, Name>,
                     .is_key = ListsMember<T, "primary_key", Name>,
                     .is_version = ListsMember<T, "lock_version", Name>};

@@ -3,13 +3,30 @@
 #include <validates/core/validator.hpp>
 #include <validates/detail/core/aggregates.hpp>
 #include <validates/detail/core/struct_members.hpp>
-#include <validates/rules/change.hpp>
 
+#include <string_view>
 #include <type_traits>
 
 // This header looks up what is declared about a member of a Hana struct, which may have no rules of
 // its own.
 namespace validates::detail {
+
+/// Returns true if the model has a precondition named `precondition` that lists `member`.
+constexpr bool precondition_lists_member(const Description& model, std::string_view precondition,
+                                         std::string_view member) {
+  return any_rule_outside_fields(model, [&](const Description& rule) {
+    if (rule.name != precondition) return false;
+    for (const Param& param : rule.params) {
+      if (param.value.text == member) return true;
+    }
+    return false;
+  });
+}
+
+/// The description of a model, without the descriptions of its nested models.
+template <class Model>
+inline constexpr const Description& shallow_description_of =
+    model_description<RulesFor<Model>, false>;
 
 inline constexpr Description no_rules{};
 
@@ -41,16 +58,20 @@ constexpr bool an_owner_lists(TypeList<Members...> /*members*/) {
   return (BaseThatLists<T, What, Name>::template holds<typename Members::Name::Owner> || ...);
 }
 
-/// Does what `ListsMember` does, but also asks the bases of `T`. What a base protects so stays
+/// Does what `ListsMember` does, but also asks the bases of `T`. What a base protects stays
 /// protected, even if `T` does not include the base's rules.
 template <class T, FixedString What, class Name>
 concept ProtectsMember =
     ListsMember<T, What, Name> ||
-    (!std::is_same_v<typename Name::Owner, T> && (an_owner_lists<T, What, Name>(MembersOf<T>{}) ||
-                                                  HasLeadingBase<T, BaseThatLists<T, What, Name>>));
+    (!std::is_same_v<typename Name::Owner, T> &&
+     ((boost::hana::Struct<T>::value && an_owner_lists<T, What, Name>(MembersOf<T>{})) ||
+      HasLeadingBase<T, BaseThatLists<T, What, Name>>));
 
 template <class T, class Name>
 concept IsTransient = ProtectsMember<T, "transient", Name>;
+
+template <class T, class Name>
+concept IsWriteOnly = ProtectsMember<T, "json_write_only", Name>;
 
 template <class T, class Name>
 concept IsWriteTime =

@@ -1,37 +1,33 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
+#include <validates/detail/rules/member_declarations.hpp>
 
 #include <string_view>
 #include <type_traits>
 
 namespace validates::detail {
 
-/// Returns whether the model declares the member write-only or transient.
-constexpr bool keeps_from_responses(const Description& model, std::string_view member) {
-  return any_rule_outside_fields(model, [&](const Description& rule) {
-    if (rule.name != "json_write_only" && rule.name != "transient") return false;
-    for (const Param& param : rule.params) {
-      if (param.value.text == member) return true;
-    }
-    return false;
-  });
-}
+/// Names a member pointer as `StructMemberName` names a member of a Hana struct.
+template <auto Member>
+struct PointedMemberName {
+  using Owner = OwnerOf<Member>;
+
+  static constexpr std::string_view value = name_of<Member>;
+};
 
 template <class Class, auto Member>
 constexpr bool declares_secret() {
-  if constexpr (requires {
-                  requires std::is_base_of_v<OwnerOf<Member>, Class>;
-                  requires Declares<Class>;
-                }) {
-    return keeps_from_responses(model_description<RulesFor<Class>, false>, name_of<Member>);
+  if constexpr (requires { requires std::is_base_of_v<OwnerOf<Member>, Class>; }) {
+    using Name = PointedMemberName<Member>;
+    return IsWriteOnly<Class, Name> || IsTransient<Class, Name>;
   } else {
     return false;
   }
 }
 
 /// Returns true if no client may see this member of a `Holder`, which is a model or the run-time
-/// inputs. Both the holder and the base class that has the member can say so.
+/// inputs. The holder or any of its bases can say so.
 template <class Holder, auto Member>
 constexpr bool is_secret() {
   if constexpr (has_parent<Holder>) {
