@@ -97,9 +97,12 @@ TEST_CASE("a row that the released steps cleaned is found by the text that found
 TEST_CASE("a row that the released steps cleaned still blocks its text") {
   const auto kind = GENERATE(from_range(support::store_kinds()));
   CAPTURE(kind);
-  Town town{kind, {{1, "Émile"}, {2, "kit\u200b"}, {3, "ann"}, {4, "Иван Петров"}, {5, "zoË"}}};
+  Town town{
+      kind,
+      {{1, "Émile"}, {2, "kit\u200b"}, {3, "ann"}, {4, "Иван Петров"}, {5, "zoË"}, {6, "İbrahim"}}};
   const auto& people = town.people;
-  for (const std::string name : {"ÉMILE", "Kit\u200b", "émile", "иван петров", "zoë"}) {
+  for (const std::string name :
+       {"ÉMILE", "Kit\u200b", "émile", "иван петров", "zoë", "i\u0307brahim"}) {
     CAPTURE(name);
     CHECK(summary(people.insert({9, name})) == "conflict name:taken");
     CHECK(summary(people.insert({3, name})) == "conflict id:taken name:taken");

@@ -10,7 +10,7 @@ namespace validates::detail {
 enum class Spelling : std::uint8_t {
   current,
   /// The steps do what the earlier releases did.
-  released,
+  legacy,
   // `parse_json` has cleaned a text before a write sees it, so its capitals are no longer known.
   // These three give what the earlier releases stored for the usual ways to type it.
   first_letter_capital,

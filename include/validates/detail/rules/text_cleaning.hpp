@@ -61,7 +61,7 @@ constexpr std::size_t modifier_size(char32_t base, std::string_view rest) {
 }
 
 inline bool is_trimmed_away(char32_t c) {
-  return active_spelling == Spelling::released ? is_white_space(c) : is_blank_character(c);
+  return active_spelling == Spelling::legacy ? is_white_space(c) : is_blank_character(c);
 }
 
 inline void trim(std::string& text) {

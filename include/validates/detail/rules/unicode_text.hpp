@@ -80,6 +80,7 @@ inline std::string map_letters(std::string_view rest, const auto& append) {
 inline constexpr UnicodePoint capital_sigma = 0x03A3;
 inline constexpr UnicodePoint final_sigma = 0x03C2;
 inline constexpr UnicodePoint capital_dotted_i = 0x0130;
+inline constexpr UnicodePoint dot_above = 0x0307;
 inline constexpr UnicodePoint sharp_s = 0xDF;
 
 /// Applies Unicode's default conversion, which is the same for every language.
@@ -88,20 +89,27 @@ inline std::string lower_case_of(std::string_view text) {
                      [](std::string& result, UnicodePoint c, bool in_word, std::string_view rest) {
                        const bool is_final = c == capital_sigma && in_word && !continues_word(rest);
                        append_utf8(result, is_final ? final_sigma : utf8proc_tolower(c));
-                       if (c == capital_dotted_i) append_utf8(result, 0x0307);
+                       if (c == capital_dotted_i) append_utf8(result, dot_above);
                      });
 }
 
 /// Gives a text in lower case the capitals beyond A to Z that the spelling has.
 inline std::string with_capitals(std::string_view text, Spelling spelling) {
   bool is_first = true;
+  bool follows_capital_i = false;
   return map_letters(text, [&](std::string& result, UnicodePoint c, bool in_word, auto /*rest*/) {
     const bool is_wanted = is_first || spelling == Spelling::all_capitals ||
                            (spelling == Spelling::each_word_capital && !in_word);
     const UnicodePoint capital = utf8proc_toupper(c);
     const bool has_capital =
         capital >= 0x80 && c != sharp_s && (utf8proc_tolower(capital) == c || c == final_sigma);
-    append_utf8(result, is_wanted && has_capital ? capital : c);
+    // The lower case of a dotted capital I is two code points.
+    const bool completes_dotted_i = follows_capital_i && c == dot_above;
+    if (completes_dotted_i) result.pop_back();
+    append_utf8(result, completes_dotted_i         ? capital_dotted_i
+                        : is_wanted && has_capital ? capital
+                                                   : c);
+    follows_capital_i = is_wanted && c == 'i';
     is_first = is_first && !has_case(c);
   });
 }
@@ -110,7 +118,7 @@ inline void downcase(std::string& text) {
   for (char& c : text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
-  if (is_ascii(text) || active_spelling == Spelling::released) return;
+  if (is_ascii(text) || active_spelling == Spelling::legacy) return;
   text = lower_case_of(text);
   if (active_spelling != Spelling::current) text = with_capitals(text, active_spelling);
 }
@@ -158,7 +166,7 @@ class Composer {
 };
 
 inline void compose(std::string& text) {
-  if (is_ascii(text) || active_spelling == Spelling::released) return;
+  if (is_ascii(text) || active_spelling == Spelling::legacy) return;
   // This vowel composes with nothing, but utf8proc 2.8 drops it after a syllable.
   constexpr char32_t hangul_o_yae = 0x11A7;
   std::string result;

@@ -29,13 +29,13 @@ bool may_have_other_spellings(const Value& value) {
   }
 }
 
-/// Returns the different rows that `clean_and_encode` gives under each spelling. The released one
+/// Returns the different rows that `clean_and_encode` gives under each spelling. The legacy one
 /// comes first, so that a text keeps finding the row that it found in an earlier release.
 std::vector<store::Row> in_every_spelling(const auto& clean_and_encode) {
   using enum Spelling;
   std::vector<store::Row> rows;
   for (const Spelling spelling :
-       {released, current, first_letter_capital, each_word_capital, all_capitals}) {
+       {legacy, current, first_letter_capital, each_word_capital, all_capitals}) {
     const SpellingScope scope{spelling};
     store::Row row = clean_and_encode();
     if (!store::detail::contains(rows, row)) rows.push_back(std::move(row));

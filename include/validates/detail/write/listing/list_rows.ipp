@@ -131,7 +131,7 @@ std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& ma
   std::vector<AttemptListing> listings;
   for (const store::Row& values : spellings) {
     AttemptListing listing = list_spelling(attempt, mapping, lookup.index, values);
-    // A row with a unique value blocks the value's other spellings, which so need no guards.
+    // A row with a unique value blocks the value's other spellings, which therefore need no guards.
     const bool is_found = mapping.table.indexes[lookup.index].unique && !listing.rows.empty();
     if (is_found) listings.clear();
     listings.push_back(std::move(listing));
