@@ -58,6 +58,10 @@ struct Order {
 };
 VALIDATES(Order, field<&Order::lines>(nested))
 
+struct Depot {
+  BOOST_HANA_DEFINE_STRUCT(Depot, (std::optional<std::vector<Stock>>, stocks));
+};
+
 }  // namespace hidden_values_test
 
 BOOST_HANA_ADAPT_STRUCT(hidden_values_test::Line, id, qty, price, code, cost, gift, boxes, notes);
@@ -172,6 +176,16 @@ TEST_CASE("JSON: a patch matches many equal items without comparing each with al
   }
   items.back() = ']';
   CHECK(patched(order, "notes", items).value()->notes.back().author == std::to_string(count - 1));
+}
+
+TEST_CASE("JSON: a patch may not repeat a key in an array that it creates") {
+  const auto fill = [](const std::string& sku) {
+    const std::string patch =
+        R"({"stocks": [{"sku": "ink", "count": 1}, {"count": 2, "sku": ")" + sku + R"("}]})";
+    return summary(patch_json<&Depot::stocks>(Depot{}, patch).report());
+  };
+  CHECK(fill("ink") == "stocks[1].sku:taken");
+  CHECK(fill("pen").empty());
 }
 
 }  // namespace hidden_values_test

@@ -62,7 +62,46 @@ struct RawProfile {
 };
 VALIDATES(RawProfile, primary_key<&RawProfile::id>)
 
+struct Credentials {
+  std::string host{};
+  std::string password{};
+  std::string token{};
+};
+VALIDATES(Credentials, transient<&Credentials::password>)
+
+struct Session : Credentials {};
+VALIDATES(Session, is::json_write_only<&Session::token>)
+
+struct AdminSession : Session {};
+
+struct Sealed {
+  AdminSession session{};
+};
+
+/// Its codec reads only the first letter of a text.
+struct Initial {
+  char letter = 'a';
+};
+
 }  // namespace shared_json_test
+
+template <>
+struct validates::Codec<shared_json_test::Initial> {
+  static std::string to_column(shared_json_test::Initial initial) { return {initial.letter}; }
+  static shared_json_test::Initial from_column(const std::string& text) { return {text.at(0)}; }
+};
+
+BOOST_HANA_ADAPT_STRUCT(shared_json_test::AdminSession, host, password, token);
+
+template <>
+struct validates::Codec<shared_json_test::Sealed> {
+  static shared_json_test::AdminSession to_column(const shared_json_test::Sealed& sealed) {
+    return sealed.session;
+  }
+  static shared_json_test::Sealed from_column(const shared_json_test::AdminSession& session) {
+    return {session};
+  }
+};
 
 BOOST_HANA_ADAPT_STRUCT(shared_json_test::Settings, theme, dark_mode, seen, devices, links, slots,
                         home, range);
@@ -114,13 +153,13 @@ TEST_CASE_METHOD(SharedColumn, "unknown keys follow a stored item's key") {
                        [](Settings& it) { it.devices = {{4, "new"}, {3, "c"}, {1, ""}}; });
   CHECK(after["devices"] == json::parse(R"([{"type": "device", "id": 4, "name": "new"},
       {"type": "device", "id": 3, "name": "c", "x": 3},
-      {"type": "device", "id": 1, "name": "", "x": 1}])"));
+      {"id": 1, "x": 1}])"));
 }
 
 TEST_CASE_METHOD(SharedColumn, "an edit that would lose a keyless item's unknown keys is refused") {
   const std::string text = R"({"links": [{"url": "a", "x": 1}, {"url": "b"}]})";
   CHECK(changed(text, [](Settings& it) { it.links = {{"B"}, {"a"}}; })["links"] ==
-        json::parse(R"([{"type": "link", "url": "B"}, {"type": "link", "url": "a", "x": 1}])"));
+        json::parse(R"([{"type": "link", "url": "B"}, {"url": "a", "x": 1}])"));
   CHECK(changed(text, [](Settings& it) { it.links = {{"b"}}; })["links"].size() == 1);
   CHECK(changed(R"({"links": [{"url": "a", "x": 1}, {"url": "a", "x": 2}]})",
                 [](Settings& it) { it.links.pop_back(); }) == "invalid settings:unstorable");
@@ -156,6 +195,40 @@ TEST_CASE_METHOD(SharedColumn, "a column's member is read under either name, and
 TEST_CASE("a request has a JSON column's C++ names, as the receipts of every release have") {
   const auto text = validates::detail::JsonColumn<Settings>::to_value({});
   CHECK(json::parse(std::get<std::string>(text)).contains("dark_mode"));
+}
+
+TEST_CASE_METHOD(SharedColumn, "a stored item that lacks its key is matched as a keyless one") {
+  const std::string text = R"({"devices": [{"name": "a", "x": 1}]})";
+  CHECK(changed(text, [](Settings& it) { it.devices[0].id = 7; }) == "invalid settings:unstorable");
+  CHECK(changed(text, [](Settings& it) { it.theme = "b"; })["devices"] ==
+        json::parse(text)["devices"]);
+}
+
+template <class T>
+json written_over(const T& value, const std::string& stored) {
+  return json::parse(validates::detail::StoredJson<T>::write_over(value, &stored).value());
+}
+
+TEST_CASE("an unchanged value keeps what its codec does not read") {
+  const std::map<std::string, Initial> initials{{"kept", {'a'}}, {"changed", {'c'}}};
+  CHECK(written_over(initials, R"({"kept": "ann", "changed": "bo"})") ==
+        json::parse(R"({"kept": "ann", "changed": "c"})"));
+}
+
+TEST_CASE("a transient member that an earlier release stored is neither read nor kept") {
+  const std::string text = R"([{"host": "a", "password": "secret", "token": "", "x": 1}])";
+  const json cleaned = json::parse(R"([{"host": "a", "token": "", "x": 1}])");
+  const auto sessions = validates::detail::StoredJson<std::vector<AdminSession>>::read(text);
+  CHECK(sessions.at(0).password.empty());
+  CHECK(written_over(sessions, text) == cleaned);
+  CHECK(written_over(std::vector{Sealed{sessions.at(0)}}, text) == cleaned);
+}
+
+TEST_CASE("a column is kept from receipts if any base makes a member inside it write-only") {
+  using validates::detail::contains_write_only;
+  CHECK(contains_write_only<std::vector<AdminSession>>());
+  CHECK(contains_write_only<std::optional<Sealed>>());
+  CHECK(!contains_write_only<Settings>());
 }
 
 }  // namespace shared_json_test

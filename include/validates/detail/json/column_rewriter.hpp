@@ -46,6 +46,17 @@ std::string rewritten_scalar(const T& value, const JsonValue& stored) {
   return read_scalar(stored, before) && before == value ? json_text_of(stored) : column_text(value);
 }
 
+/// A `Codec` may read only a part of what is stored, so an unchanged value is not encoded again.
+template <class T>
+std::string rewritten_coded(const T& value, const JsonValue& stored) {
+  JsonReader reader{stored_json_limits};
+  CodecColumnType<T> plain{};
+  reader.read(stored, plain, ReadMode::stored);
+  const bool is_kept = reader.report.ok() && !reader.met_transient_member() &&
+                       column_text(Codec<T>::from_column(std::move(plain))) == column_text(value);
+  return is_kept ? json_text_of(stored) : rewritten(Codec<T>::to_column(value), stored);
+}
+
 template <class T>
 std::string rewritten_struct(const T& object, const JsonValue& stored) {
   std::map<std::string_view, JsonValue> others;
@@ -60,10 +71,11 @@ std::string rewritten_struct(const T& object, const JsonValue& stored) {
     parts.push_back(json_entry(json_tag_of<T>.name, tag));
   }
   for_each_member<T>([&]<class Name>(Name /*name*/, [[maybe_unused]] auto get) {
+    const std::string_view name = json_member<T, Name>.column_name;
+    const auto usual = others.extract(name);
+    const auto older = others.extract(Name::value);
+    // An earlier release stored a base's transient members, whose keys are dropped here.
     if constexpr (!json_member<T, Name>.is_transient) {
-      const std::string_view name = json_member<T, Name>.column_name;
-      const auto usual = others.extract(name);
-      const auto older = others.extract(Name::value);
       const std::string text = usual || older
                                    ? rewritten(get(object), (usual ? usual : older).mapped())
                                    : column_text(get(object));
@@ -98,22 +110,28 @@ std::string rewritten_map(const T& map, const JsonValue& stored) {
   return json_object_of(std::move(parts));
 }
 
-template <class Item>
-OldItem describe_stored_item(const JsonValue& stored) {
-  JsonReader reader{stored_json_limits};
-  Item item{};
-  reader.read(stored, item, ReadMode::stored);
-  return {identity_in_column(item), reader.met_unknown_member() ? json_text_of(stored) : ""};
-}
+/// Says what one of an array's new items takes from the stored array.
+struct ItemSource {
+  /// This is the stored item that the new one continues, if there is one.
+  std::optional<JsonValue> stored{};
+  /// True if the stored item's text can stay as it is.
+  bool is_kept = false;
+};
 
+/// Returns a source for each item. The items' texts are freed before the caller recurses.
 template <class T>
-std::string rewritten_array(const T& items, const JsonValue& stored) {
+std::vector<ItemSource> sources_of_items(const T& items, const JsonValue& stored) {
   using Item = ItemOf<T>;
-  std::vector<JsonValue> stored_items;
+  std::vector<ItemSource> stored_items;
   std::vector<OldItem> old_items;
-  stored.for_each_item([&](const JsonValue& item) {
-    stored_items.push_back(item);
-    old_items.push_back(describe_stored_item<Item>(item));
+  stored.for_each_item([&](const JsonValue& value) {
+    JsonReader reader{stored_json_limits};
+    Item item{};
+    reader.read(value, item, ReadMode::stored);
+    stored_items.push_back({value, reader.report.ok() && !reader.met_transient_member()});
+    old_items.push_back({identity_in_column(item),
+                         reader.met_unknown_member() ? json_text_of(value) : "",
+                         stores_whole_key(item, value)});
     return true;
   });
   std::vector<NewItem> new_items;
@@ -125,12 +143,29 @@ std::string rewritten_array(const T& items, const JsonValue& stored) {
         "would lose keys that an array's stored item has and its struct lacks; give the items a "
         "primary_key, or add those members"};
   }
+  std::vector<ItemSource> sources(new_items.size());
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    const ItemMatch& match = matches.items[at];
+    if (match.kind != ItemMatch::Kind::continues) continue;
+    const std::string& shown = new_items[at].shown;
+    sources[at] = stored_items[match.old];
+    if (shown.empty() || shown != old_items[match.old].shown) sources[at].is_kept = false;
+  }
+  return sources;
+}
+
+template <class T>
+std::string rewritten_array(const T& items, const JsonValue& stored) {
+  const std::vector<ItemSource> sources = sources_of_items(items, stored);
   std::vector<std::string> parts;
   for (const auto& item : items) {
-    const ItemMatch& match = matches.items[parts.size()];
-    parts.push_back(match.kind == ItemMatch::Kind::continues
-                        ? rewritten<Item>(item, stored_items[match.old])
-                        : column_text<Item>(item));
+    const ItemSource& source = sources[parts.size()];
+    if (!source.stored) {
+      parts.push_back(column_text<ItemOf<T>>(item));
+    } else {
+      parts.push_back(source.is_kept ? json_text_of(*source.stored)
+                                     : rewritten<ItemOf<T>>(item, *source.stored));
+    }
   }
   if constexpr (requires { typename T::hasher; }) std::sort(parts.begin(), parts.end());
   return json_array_of(parts);
@@ -150,9 +185,10 @@ template <class T>
 std::string rewritten(const T& value, const JsonValue& stored) {
   constexpr Shape shape = shape_of<T>();
   if constexpr (shape == Shape::codec) {
-    return rewritten(Codec<T>::to_column(value), stored);
+    return rewritten_coded(value, stored);
   } else if constexpr (shape == Shape::nullable) {
-    return value ? rewritten(*value, stored) : "null";
+    if (!value) return "null";
+    return stored.kind() == JsonKind::null ? column_text(*value) : rewritten(*value, stored);
   } else if constexpr (shape == Shape::free_form) {
     return rewritten_free_form(value, stored);
   } else if constexpr (shape == Shape::variant) {

@@ -11,6 +11,7 @@
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <utility>
 
 // These functions describe an array's items for `match_items`.
@@ -68,10 +69,10 @@ constexpr bool identifies_in_patch(std::span<const JsonMember> members, const Js
   return member.is_key;
 }
 
-inline bool gives_member(const JsonValue& object, const JsonMember& member) {
+inline bool gives_member(const JsonValue& object, std::string_view name) {
   if (object.kind() != JsonKind::object) return false;
   for (auto cursor = object.members(); !cursor.done();) {
-    const bool is_wanted = cursor.name() == member.json_name;
+    const bool is_wanted = cursor.name() == name;
     if (cursor.take().kind() != JsonKind::null && is_wanted) return true;
   }
   return false;
@@ -123,7 +124,7 @@ OldItem describe_item_before_patch(const Item& item) {
 template <class Item>
 ItemKey key_in_patch(const Item& item, const JsonValue& given) {
   return key_of_item(item, [&](std::span<const JsonMember> members, const JsonMember& member) {
-    return identifies_in_patch(members, member) && gives_member(given, member);
+    return identifies_in_patch(members, member) && gives_member(given, member.json_name);
   });
 }
 
@@ -133,6 +134,16 @@ ItemIdentity identity_in_column(const Item& item) {
     return true;
   };
   return {key_of_item(item, is_key).text, canonical_text(item, CanonicalForm::compared).text};
+}
+
+/// Returns whether `stored`, from which the item was read, has every member of the item's key.
+template <class Item>
+bool stores_whole_key(const Item& item, const JsonValue& stored) {
+  const auto is_absent = [&](std::span<const JsonMember> /*members*/, const JsonMember& member) {
+    return !gives_member(stored, member.column_name) &&
+           !gives_member(stored, member.declared.member);
+  };
+  return key_of_item(item, is_absent).member == nullptr;
 }
 
 }  // namespace validates::detail

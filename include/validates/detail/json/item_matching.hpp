@@ -25,6 +25,8 @@ struct ItemIdentity {
 struct OldItem : ItemIdentity {
   /// This is empty unless the item has hidden values. It differs between items whose values differ.
   std::string hidden{};
+  /// False if the key is only a default, which does not identify the item.
+  bool is_key_stored = true;
 };
 
 struct NewItem : ItemIdentity {

@@ -25,7 +25,7 @@ class ItemMatcher {
         is_continued_(old_items.size()),
         matches_(new_items.size()) {
     for (const OldItem& item : old_) {
-      if (!item.key.empty()) ++key_counts_[item.key];
+      if (has_key(item)) ++key_counts_[item.key];
     }
   }
 
@@ -34,23 +34,25 @@ class ItemMatcher {
     match_by(&ItemIdentity::editable);
     match_by(&ItemIdentity::key);
     mark_repeated_keys();
-    const bool may_lose_hidden = chose_among_twins() || may_have_edited_one();
+    const bool may_lose_hidden = chose_among_equal_items() || may_have_edited_one();
     return {std::move(matches_), may_lose_hidden};
   }
 
  private:
   /// Old items that one text cannot tell apart. They are continued in order.
-  struct Twins {
+  struct EqualItems {
     std::vector<std::size_t> positions{};
     std::size_t taken = 0;
   };
 
+  static bool has_key(const OldItem& item) { return item.is_key_stored && !item.key.empty(); }
+
   [[nodiscard]] bool has_own_key(const OldItem& item) const {
-    return !item.key.empty() && key_counts_.at(item.key) == 1;
+    return has_key(item) && key_counts_.at(item.key) == 1;
   }
 
   void match_by(std::string ItemIdentity::* text) {
-    std::map<std::pair<std::string_view, std::string_view>, Twins> waiting;
+    std::map<std::pair<std::string_view, std::string_view>, EqualItems> waiting;
     for (std::size_t at = 0; at < old_.size(); ++at) {
       const OldItem& item = old_[at];
       const bool is_known = text == &ItemIdentity::key ? has_own_key(item) : !(item.*text).empty();
@@ -59,13 +61,13 @@ class ItemMatcher {
     for (std::size_t at = 0; at < new_.size(); ++at) {
       const auto found = waiting.find({new_[at].key, new_[at].*text});
       if (matches_[at].kind == ItemMatch::Kind::continues || found == waiting.end()) continue;
-      Twins& twins = found->second;
-      if (twins.taken == twins.positions.size()) continue;
-      matches_[at] = {ItemMatch::Kind::continues, twins.positions[twins.taken++]};
+      EqualItems& equal = found->second;
+      if (equal.taken == equal.positions.size()) continue;
+      matches_[at] = {ItemMatch::Kind::continues, equal.positions[equal.taken++]};
       is_continued_[matches_[at].old] = true;
     }
-    for (auto& [identity, twins] : waiting) {
-      if (twins.taken > 0 && twins.positions.size() > 1) chosen_.push_back(std::move(twins));
+    for (auto& [identity, equal] : waiting) {
+      if (equal.taken > 0 && equal.positions.size() > 1) chosen_.push_back(std::move(equal));
     }
   }
 
@@ -79,14 +81,14 @@ class ItemMatcher {
     }
   }
 
-  /// Returns whether only some twins were continued, although their hidden values differ.
-  [[nodiscard]] bool chose_among_twins() const {
-    return std::ranges::any_of(chosen_, [&](const Twins& twins) {
-      const std::string& first = old_[twins.positions[0]].hidden;
+  /// Returns whether only some equal items were continued, although their hidden values differ.
+  [[nodiscard]] bool chose_among_equal_items() const {
+    return std::ranges::any_of(chosen_, [&](const EqualItems& equal) {
+      const std::string& first = old_[equal.positions[0]].hidden;
       const auto is_gone = [&](std::size_t at) { return !is_continued_[at]; };
       const auto differs = [&](std::size_t at) { return old_[at].hidden != first; };
-      return std::ranges::any_of(twins.positions, is_gone) &&
-             std::ranges::any_of(twins.positions, differs);
+      return std::ranges::any_of(equal.positions, is_gone) &&
+             std::ranges::any_of(equal.positions, differs);
     });
   }
 
@@ -107,8 +109,8 @@ class ItemMatcher {
   std::vector<bool> is_continued_;
   std::vector<ItemMatch> matches_;
   std::map<std::string_view, std::size_t> key_counts_;
-  /// These are the groups of twins of which at least one was continued.
-  std::vector<Twins> chosen_;
+  /// These are the groups of equal items of which at least one was continued.
+  std::vector<EqualItems> chosen_;
 };
 
 VALIDATES_INLINE ItemMatches match_items(std::span<const OldItem> old_items,

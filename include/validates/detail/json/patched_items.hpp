@@ -29,15 +29,18 @@ struct PatchedItems {
   std::vector<const JsonMember*> keys{};
 };
 
-/// Moves the items out of `target`, and matches those of `array` with them.
+/// Moves the items out of `target`, and matches those of `array` with them. A target that the mode
+/// does not build on counts as empty.
 template <class Reader, class T>
-PatchedItems<ItemOf<T>> match_patched_items(T& target, const JsonValue& array,
+PatchedItems<ItemOf<T>> match_patched_items(T& target, const JsonValue& array, ReadMode mode,
                                             const JsonOptions& options) {
   PatchedItems<ItemOf<T>> patched;
   std::vector<OldItem> old_items;
-  for (auto& item : target) {
-    old_items.push_back(describe_item_before_patch(item));
-    patched.old.push_back(std::move(item));
+  if (builds_on_target(mode)) {
+    for (auto& item : target) {
+      old_items.push_back(describe_item_before_patch(item));
+      patched.old.push_back(std::move(item));
+    }
   }
   std::vector<NewItem> new_items;
   std::size_t errors = 0;

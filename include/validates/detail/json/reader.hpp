@@ -71,6 +71,8 @@ class JsonReader : public ReadingErrors {
 
   /// Returns true if an object had a member that its struct lacks.
   [[nodiscard]] bool met_unknown_member() const { return met_unknown_member_; }
+  /// Returns true if a column had a value for a transient member, which is not read.
+  [[nodiscard]] bool met_transient_member() const { return met_transient_member_; }
   /// Returns true if a read-only or write-only member was not read.
   [[nodiscard]] bool missed_hidden_member() const { return missed_hidden_member_; }
 
@@ -217,7 +219,8 @@ class JsonReader : public ReadingErrors {
   }
 
   static bool is_readable(const JsonMember& member, const auto& value, ReadMode mode) {
-    return !member.is_read_only || mode == ReadMode::stored ||
+    if (mode == ReadMode::stored) return !member.is_transient;
+    return !member.is_read_only ||
            (mode == ReadMode::echo && !member.is_unseen() && value.kind() != JsonKind::null);
   }
 
@@ -241,7 +244,8 @@ class JsonReader : public ReadingErrors {
                                                        const ReadPlace& at) {
     constexpr const JsonMember& member = json_member<T, Name>;
     missed_hidden_member_ = missed_hidden_member_ || member.is_read_only || member.is_write_only;
-    if (!given.exists && outlasts_absence(member, mode)) return;
+    met_transient_member_ = met_transient_member_ || (member.is_transient && given.exists);
+    if (!given.exists && is_kept_if_absent(member, mode)) return;
     if (given.exists && !is_patch(mode)) {
       if constexpr (member.is_read_only)
         handle_read_only<T, Name>(given.value, get(object), mode, at);
@@ -259,7 +263,7 @@ class JsonReader : public ReadingErrors {
   }
 
   /// Returns whether a member keeps its value if the object does not give it.
-  [[nodiscard]] bool outlasts_absence(const JsonMember& member, ReadMode mode) const {
+  [[nodiscard]] bool is_kept_if_absent(const JsonMember& member, ReadMode mode) const {
     if (mode == ReadMode::merge || mode == ReadMode::stored || member.is_read_only) return true;
     if (member.is_unseen() && (mode == ReadMode::revise || mode == ReadMode::echo)) return true;
     return mode != ReadMode::revise &&
@@ -450,7 +454,8 @@ class JsonReader : public ReadingErrors {
   [[VALIDATES_FLATTEN, VALIDATES_NOINLINE]] void read_array(const Value& array, T& target,
                                                             ReadMode mode, const ReadPlace& at) {
     if constexpr (std::same_as<Value, JsonValue> && HasItemsToMatch<T>) {
-      if (builds_on_target(mode)) return read_patched_array(array, target, at);
+      if (builds_on_target(mode) || !purpose_.allowed.empty())
+        return read_patched_array(array, target, mode, at);
     }
     if (is_patch(mode) || mode == ReadMode::revise) mode = ReadMode::replace;
     fill_array(array, target, at, [&](const Value& value, auto& item, const ReadPlace& place) {
@@ -460,9 +465,9 @@ class JsonReader : public ReadingErrors {
 
   /// Replaces an array, but lets each item keep the hidden values of the one that it continues.
   template <class T>
-  [[VALIDATES_NOINLINE]] void read_patched_array(const JsonValue& array, T& target,
+  [[VALIDATES_NOINLINE]] void read_patched_array(const JsonValue& array, T& target, ReadMode mode,
                                                  const ReadPlace& at) {
-    auto patched = match_patched_items<JsonReader>(target, array, options());
+    auto patched = match_patched_items<JsonReader>(target, array, mode, options());
     const std::vector<ItemMatch>& matches = patched.matches.items;
     fill_array(array, target, at, [&](const JsonValue& value, auto& item, const ReadPlace& place) {
       // Matching stops once too many items are malformed, so nothing is known about the rest.
@@ -532,6 +537,7 @@ class JsonReader : public ReadingErrors {
 
   ReadPurpose purpose_;
   bool met_unknown_member_ = false;
+  bool met_transient_member_ = false;
   bool missed_hidden_member_ = false;
 };
 
