@@ -77,6 +77,14 @@ VALIDATES(Page, field<&Page::cart>(field<&Cart::lines>(nested)), is::json_read_o
 bool rules_accounted_for() { return validates::parse_json<Shop>("{}").ok() && validates::parse_json<Page>("{}").ok(); }
 #endif
 
+struct GiftLine : Line {}; BOOST_HANA_ADAPT_STRUCT(GiftLine, qty);
+
+#if MISTAKE == __LINE__  // the rules of the base class would not run; declare VALIDATES(T, rules_of<Base>)
+bool f() { return validates::parse_json<GiftLine>("{}").ok(); }
+#elif !MISTAKE
+VALIDATES(GiftLine, rules_of<Line>) bool base_rules_run() { return validates::parse_json<GiftLine>("{}").ok(); }
+#endif
+
 #if MISTAKE == __LINE__  // free-form JSON must be a nlohmann::json
 std::string f() { return validates::to_json(nlohmann::ordered_json{}); }
 #endif

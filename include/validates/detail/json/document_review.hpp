@@ -14,11 +14,33 @@ constexpr auto review_document_context() {
     declared_contexts<DocumentRules<T>, Context>();
 }
 
+/// Returns whether `T` declares no rules, although a base that has one of its members declares some
+/// that can fail.
+template <class T>
+constexpr bool skips_base_rules() {
+  if constexpr (boost::hana::Struct<T>::value && !Declares<T>) {
+    return []<class... Members>(TypeList<Members...>) {
+      return (can_fail(outline_if_any<typename Members::Name::Owner>(), true) || ...);
+    }(MembersOf<T>{});
+  } else {
+    return false;
+  }
+}
+
+template <class... Types>
+constexpr auto require_base_rules(TypeList<Types...> /*types*/) {
+  constexpr bool runs_base_rules = !(skips_base_rules<Types>() || ...);
+  static_assert(runs_base_rules,
+                "validates: the rules of the base class would not run; declare "
+                "VALIDATES(T, rules_of<Base>)");
+}
+
 /// Fails to compile if reading a `T` in these contexts would skip a member or a rule.
 template <class T, FixedString... Context>
 constexpr auto review_document() {
   require_whole_structs<ParsedMembers, T>();
   require_nested<ParsedMembers, T>();
+  require_base_rules(Reachable<NestedWalk<ParsedMembers>, T>{});
   (review_document_context<T, Context>(), ...);
 }
 
