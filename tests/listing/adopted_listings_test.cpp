@@ -76,9 +76,10 @@ TEST_CASE("paging follows an adopted column's own order and skips nothing") {
       "(5, 7, 'a'), (6, 7, 'b'), (7, 7, '_b'), (8, 7, 'A'), (9, 8, 'a')");
   const Books books{sql.store(), "books"};
   check_order(sql, on_shelf(books, 7), "SELECT id FROM books WHERE shelf = 7 ORDER BY title, id");
+  const auto stored_order = ids_of(on_shelf(books, 7));
   CHECK(run(sql.store(), [&](Batch& batch) {
           batch.modify(books, 1, club::Become<Book>{{1, 7, "b", "code"}});
-          CHECK(ids_of(on_shelf(batch, books, 7)) == ids_of(on_shelf(books, 7)));
+          CHECK(ids_of(on_shelf(batch, books, 7)) == stored_order);
         }) == "applied");
 }
 

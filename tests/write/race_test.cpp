@@ -2,6 +2,7 @@
 
 #include "support/models.hpp"
 #include "support/processes.hpp"
+#include "support/rival.hpp"
 #include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
@@ -144,7 +145,7 @@ TEST_CASE("the default retry policy gives up after 100 lost races", "[long]") {
   const auto accounts = created<Account>(db.store(), "accounts");
   REQUIRE(accounts.insert({1, 0}).applied());
   const auto always_losing = [&](Account& account) {
-    REQUIRE(accounts.modify(1, Add{1}).applied());
+    support::as_rival([&] { REQUIRE(accounts.modify(1, Add{1}).applied()); });
     account.balance = 0;
   };
   CHECK(summary(accounts.modify(1, always_losing)) == "conflict :contended");

@@ -158,7 +158,7 @@ TEST_CASE("receipts") {
                               "698404"));                         // 258
     const std::vector<store::Row> links = db.store().scan(receipts_table(), {.index = 0});
     CHECK(std::get<std::string>(links.at(0)[ReceiptColumn::owner]) ==
-          "link 14 table accounts HASH.");
+          "link 14 table accounts 5d1a9c310b99f4c40083c0d69fcf9edc.");
 
     validates::detail::Packer other_types;
     const store::Row values{

@@ -292,7 +292,9 @@ TEST_CASE("a fence shuts out earlier acquisitions and other issuers") {
   CHECK_THROWS_AS(add({"\xff", "redis", 1, "a"}), std::invalid_argument);
 
   const auto overtaken = [&](Account& account) {
-    CHECK(accounts.insert({2, 0}, {.fence = {{"lock", "redis", 7, "e"}}}).applied());
+    support::as_rival([&] {
+      CHECK(accounts.insert({2, 0}, {.fence = {{"lock", "redis", 7, "e"}}}).applied());
+    });
     account.balance = 99;
   };
   CHECK(summary(accounts.modify(1, overtaken, {.fence = {{"lock", "redis", 6, "d"}}})) == stale);
@@ -321,7 +323,7 @@ TEST_CASE("a write that loses races reruns its function, as often as its policy 
   CHECK(runs == 3);
   CHECK(lose(2, {.key = "k", .request = ""}) == "applied");
   CHECK(runs == 3);
-  CHECK(lose(0, {.key = "k"}) == "replayed");
+  CHECK(lose(0, {.key = "k", .request = ""}) == "replayed");
   CHECK(runs == 0);
   CHECK(orders.find("o1").value().total == 10 + 6 + 100);
 
