@@ -2,8 +2,8 @@
 # Each becomes the target validates::NAME and, except for core, the option VALIDATES_WITH_NAME.
 #
 #   BRINGS   the component that it stands on, declared above it
-#   HEADERS  path prefixes below include/validates/ and below its detail/; a file belongs to its last
-#            match
+#   HEADERS  path prefixes below include/validates/ and below its detail/ and impl/; a file belongs
+#            to its last match
 #   NEEDS    one string for each dependency: its target, then the arguments of find_package
 #   USES     the same for each dependency that only some programs need, and that may be missing
 
@@ -59,7 +59,8 @@ validates_component(postgres
 validates_component(redis
   BRINGS write
   HEADERS store/redis lock/redis lock/quorum
-  NEEDS "hiredis::hiredis hiredis MODULE")
+  NEEDS "hiredis::hiredis hiredis MODULE"
+        "Boost::url Boost 1.81 CONFIG COMPONENTS url")
 
 # Catch2 takes a version as a demand for that major version, and both 2 and 3 will do.
 validates_component(testing

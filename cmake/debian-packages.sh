@@ -1,8 +1,13 @@
-# Sourced, in the project's root, by the scripts that build it: what each needs from Debian 12.
+# Sourced, in the project's root, by the scripts that build it: what each needs from Debian 12 or 13.
 
-example_packages=(g++ cmake ninja-build libboost1.81-dev libfmt-dev librange-v3-dev libxxhash-dev
+# Debian 12's default Boost is too old, but it also has 1.81.
+boost=
+if grep -qs '^VERSION_CODENAME=bookworm' /etc/os-release; then boost=1.81; fi
+
+example_packages=(g++ cmake ninja-build "libboost$boost-dev" libfmt-dev librange-v3-dev libxxhash-dev
   libsqlite3-dev nlohmann-json3-dev libutf8proc-dev)
-test_packages=("${example_packages[@]}" catch2 git iso-codes libre2-dev libpq-dev postgresql
+test_packages=("${example_packages[@]}" "libboost-url$boost-dev"
+  "$([[ $boost ]] && echo catch2 || echo libcatch2-dev)" git iso-codes libre2-dev libpq-dev postgresql
   pgbouncer libhiredis-dev redis-server libyaml-cpp-dev libicu-dev libcpp-httplib-dev pkgconf
   curl libbenchmark-dev libvalijson-dev libsimdjson-dev)
 command -v npm >/dev/null || test_packages+=(nodejs npm)  # a Node from elsewhere is left alone
@@ -49,20 +54,24 @@ unpack_packages() {
 # Installing Boost 1.81 would remove Debian's default 1.74 and all that depends on it. So where that
 # is present, 1.81 is unpacked below build/ instead, and CMake is pointed there.
 unpack_boost() {
-  unpack_packages "$PWD/build/boost" libboost1.81-dev
-  export CMAKE_PREFIX_PATH=$PWD/build/boost/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+  if [[ ! -d build/boost-1.81 ]] && ! apt-cache show libboost1.81-dev &>/dev/null && ! apt_get update; then
+    echo "Going on without Boost 1.81" >&2
+    return
+  fi
+  unpack_packages "$PWD/build/boost-1.81" libboost1.81-dev libboost-url1.81{-dev,.0}
+  export CMAKE_PREFIX_PATH=$PWD/build/boost-1.81/usr${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
 }
 
 # Installs those of the given packages that are missing, and never removes one.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
-    echo "This is not Debian; assuming that the equivalents of these are installed: $*"
+    echo "This is not Debian, so nothing is installed. CMake names what it misses of these: $*"
     return
   fi
 
   local package missing=()
   for package; do
-    if [[ $package == libboost1.81-dev ]] && is_installed libboost1.74-dev; then
+    if [[ $package == libboost*1.81-dev ]] && is_installed libboost1.74-dev; then
       unpack_boost
     elif ! is_installed "$package"; then
       missing+=("$package")
@@ -71,7 +80,8 @@ install_packages() {
 
   if ((${#missing[@]} > 0)); then
     echo "Installing ${missing[*]}"
-    apt_get update
-    apt_get install --no-install-recommends --no-remove "${missing[@]}"
+    # They may be there in another form, and otherwise CMake names the first that is not.
+    { apt_get update && apt_get install --no-install-recommends --no-remove "${missing[@]}"; } ||
+      echo "Going on without installing ${missing[*]}" >&2
   fi
 }

@@ -1,13 +1,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-if(VALIDATES_COMPILED)
-  set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/validates")
-  set(architecture "")
-else()
-  set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/validates")
-  set(architecture ARCH_INDEPENDENT)
-endif()
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/validates")
 
 # One export file a component, so that a consumer loads only those that it asks for.
 foreach(name IN LISTS validates_available)
@@ -20,7 +14,7 @@ endforeach()
 configure_package_config_file(cmake/validates-config.cmake.in validates-config.cmake
   INSTALL_DESTINATION "${package_dir}" NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(validates-config-version.cmake
-  COMPATIBILITY SameMinorVersion ${architecture})
+  COMPATIBILITY SameMinorVersion)
 
 file(GLOB find_modules CONFIGURE_DEPENDS cmake/Find*.cmake)
 install(FILES

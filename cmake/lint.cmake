@@ -2,9 +2,9 @@
 
 set(lint_dir "${PROJECT_BINARY_DIR}/lint")
 
-# `headers_alone` parses each header with only its component's flags and what it includes itself.
+# `headers_alone` parses each header and source with only its component's flags and what it includes itself.
 # These are the headers whose precompiling saves most of that work, the largest first.
-set(widely_included detail/write/table_mapping.hpp detail/store/sql/table_binding.hpp
+set(widely_included detail/write/table_mapping.hpp impl/store/sql/table_binding.hpp
   detail/store/index_semantics.hpp store/store.hpp store/value.hpp core/rule.hpp core/error.hpp)
 add_custom_target(headers_alone)
 set(every_include "")
@@ -12,31 +12,23 @@ foreach(name IN LISTS validates_components)
   foreach(path IN LISTS validates_${name}_FILES)
     file(RELATIVE_PATH header "${PROJECT_SOURCE_DIR}/include" "${path}")
     file(CONFIGURE OUTPUT "${lint_dir}/alone/${header}.cpp" CONTENT "#include <${header}>\n")
-    if(header MATCHES "\\.ipp$")
-      continue()
+    if(header MATCHES "\\.hpp$")
+      string(APPEND every_include "#include <${header}>\n")
     endif()
-    string(APPEND every_include "#include <${header}>\n")
 
     string(MAKE_C_IDENTIFIER "alone_${header}" target)
     add_library(${target} OBJECT EXCLUDE_FROM_ALL "${lint_dir}/alone/${header}.cpp")
     target_compile_options(${target} PRIVATE -fsyntax-only)
     target_link_libraries(${target} PRIVATE validates::${name} validates_warnings)
-    # A header that ends in its .ipp file is parsed with that file, as in header-only mode.
-    file(STRINGS "${path}" definitions REGEX "^#include <validates/.*ipp>$")
-    if(definitions)
-      target_compile_options(${target} PRIVATE -UVALIDATES_COMPILED)
-    else()
-      validates_precompile(${target} "${path}" ${widely_included})
-    endif()
+    validates_precompile(${target} "${path}" ${widely_included})
     add_dependencies(headers_alone ${target})
   endforeach()
 endforeach()
 
 # clang-tidy reads the compilation database. This target puts there what the unit tests leave out:
 # every header under the full set of checks, the examples and the packaging consumer.
-# Header-only mode brings each .ipp file in through its header.
 file(CONFIGURE OUTPUT "${lint_dir}/every_header.cpp"
-  CONTENT "#undef VALIDATES_COMPILED\n${every_include}")
+  CONTENT "${every_include}")
 file(GLOB programs CONFIGURE_DEPENDS
   "${PROJECT_SOURCE_DIR}/examples/*.cpp" "${PROJECT_SOURCE_DIR}/examples/*/*.cpp"
   "${PROJECT_SOURCE_DIR}/tests/json/schema_cases.cpp"

@@ -12,10 +12,10 @@ set(warnings
 add_library(validates_warnings INTERFACE)
 target_compile_options(validates_warnings INTERFACE "${warnings}")
 
-# The compiled mode's libraries were declared before these settings.
+# The libraries were declared before these settings.
 foreach(name IN LISTS validates_available)
   get_target_property(type validates_${name} TYPE)
-  if(type STREQUAL "STATIC_LIBRARY")
+  if(NOT type STREQUAL "INTERFACE_LIBRARY")
     target_compile_options(validates_${name} PRIVATE "${warnings}")
     set_target_properties(validates_${name} PROPERTIES CXX_EXTENSIONS OFF)
   endif()

@@ -1,7 +1,7 @@
 # Precompiled headers that cannot hide a missing #include: a file is only ever given one that it
 # includes anyway.
 
-# Sets `included` to the library's headers that a file includes in either mode, directly or not.
+# Sets `included` to the library's headers that a file includes, directly or not.
 function(validates_list_included file)
   set(included "")
   set(unread "${file}")

@@ -2,15 +2,15 @@
 # components in `validates_available`.
 
 # Sets validates_NAME_FILES for every component.
-function(validates_assign_headers)
+function(validates_assign_files)
   set(root "${PROJECT_SOURCE_DIR}/include/validates")
-  file(GLOB_RECURSE unassigned CONFIGURE_DEPENDS RELATIVE "${root}" "${root}/*.[hi]pp")
+  file(GLOB_RECURSE unassigned CONFIGURE_DEPENDS RELATIVE "${root}" "${root}/*.[ch]pp")
   list(REVERSE validates_components)
   foreach(name IN LISTS validates_components)
     list(JOIN validates_${name}_HEADERS "|" prefixes)
     set(files ${unassigned})
-    list(FILTER files INCLUDE REGEX "^(detail/)?(${prefixes})")
-    list(FILTER unassigned EXCLUDE REGEX "^(detail/)?(${prefixes})")
+    list(FILTER files INCLUDE REGEX "^(detail/|impl/)?(${prefixes})")
+    list(FILTER unassigned EXCLUDE REGEX "^(detail/|impl/)?(${prefixes})")
     list(TRANSFORM files PREPEND "${root}/")
     set(validates_${name}_FILES ${files} PARENT_SCOPE)
   endforeach()
@@ -19,26 +19,24 @@ function(validates_assign_headers)
   endif()
 endfunction()
 
-# Makes the target of a component: in compiled mode a static library of its .ipp files, if it has
-# any. Sets `scope` to the keyword for the target's usage requirements.
+# Makes the target of a component: a library of its sources, if it has any. BUILD_SHARED_LIBS says
+# which kind. Sets `scope` to the keyword for the target's usage requirements.
 function(validates_add_library name)
-  set(definitions ${validates_${name}_FILES})
-  list(FILTER definitions INCLUDE REGEX "\\.ipp$")
-  if(NOT VALIDATES_COMPILED OR NOT definitions)
+  set(sources ${validates_${name}_FILES})
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  if(NOT sources)
     add_library(validates_${name} INTERFACE)
     set(scope INTERFACE PARENT_SCOPE)
     return()
   endif()
 
-  set(includes "")
-  foreach(path IN LISTS definitions)
-    file(RELATIVE_PATH file "${PROJECT_SOURCE_DIR}/include" "${path}")
-    string(APPEND includes "#include <${file}>\n")
-  endforeach()
-  set(source "${PROJECT_BINARY_DIR}/compiled/${name}.cpp")
-  file(CONFIGURE OUTPUT "${source}" CONTENT "${includes}")
-  add_library(validates_${name} STATIC "${source}")
-  set_target_properties(validates_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  add_library(validates_${name} ${sources})
+  # Most of a source's cost is the headers that all of them share, so they are compiled together.
+  set_target_properties(validates_${name} PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 POSITION_INDEPENDENT_CODE ON
+    CXX_VISIBILITY_PRESET default
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  set_property(TARGET validates_${name} APPEND PROPERTY INSTALL_RPATH "$ORIGIN")
   # A parent project builds only the libraries that it links, unless all are to be installed.
   if(NOT VALIDATES_INSTALL)
     set_target_properties(validates_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
@@ -70,18 +68,17 @@ function(validates_add_component name)
   validates_add_library(${name})
   add_library(validates::${name} ALIAS validates_${name})
   set_target_properties(validates_${name} PROPERTIES EXPORT_NAME ${name})
+  set(headers ${validates_${name}_FILES})
+  list(FILTER headers EXCLUDE REGEX "/include/validates/impl/")
   target_sources(validates_${name} ${scope}
-    FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES ${validates_${name}_FILES})
+    FILE_SET HEADERS BASE_DIRS "${PROJECT_SOURCE_DIR}/include" FILES ${headers})
   target_compile_features(validates_${name} ${scope} cxx_std_20)
-  if(VALIDATES_COMPILED)
-    target_compile_definitions(validates_${name} ${scope} VALIDATES_COMPILED)
-  endif()
   list(TRANSFORM validates_${name}_BRINGS PREPEND validates:: OUTPUT_VARIABLE base)
   target_link_libraries(validates_${name} ${scope} ${base} ${dependencies})
   set(validates_available ${validates_available} ${name} PARENT_SCOPE)
 endfunction()
 
-validates_assign_headers()
+validates_assign_files()
 set(validates_available "")
 foreach(name IN LISTS validates_components)
   validates_add_component(${name})

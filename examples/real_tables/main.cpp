@@ -43,7 +43,7 @@ class Owner {
   }
 
   /// Adds the indexes and foreign keys that a repository asks for.
-  void mend(const std::vector<validates::store::Mismatch>& mismatches) {
+  void fix(const std::vector<validates::store::Mismatch>& mismatches) {
     for (const auto& [problem, sql] : mismatches) {
       if (!sql.starts_with("CREATE ") && sql.find("FOREIGN KEY") == std::string::npos)
         throw std::runtime_error{problem};
@@ -89,9 +89,9 @@ void run_microblog(Owner& owner, validates::Store& store) {
     INSERT INTO statuses SELECT n, 1 FROM generate_series(1, 16) n;
     INSERT INTO statuses VALUES (17, 2, 1, 3))");
   const Tables tables{store};
-  owner.mend(tables.polls.verify_table());
-  owner.mend(tables.votes.verify_table());
-  owner.mend(tables.pins.verify_table());
+  owner.fix(tables.polls.verify_table());
+  owner.fix(tables.votes.verify_table());
+  owner.fix(tables.pins.verify_table());
 
   const auto now = floor<std::chrono::seconds>(std::chrono::system_clock::now());
   Poll poll{
@@ -129,7 +129,7 @@ void run_forum(Owner& owner, validates::Store& store) {
   using namespace forum;
   owner.run(schema);
   const auto users = users_in(store);
-  owner.mend(users.verify_table());
+  owner.fix(users.verify_table());
 
   const Blocklist blocked{{"spam.example"}};
   const auto sign_up = [&](int n, const std::string& name, const std::string& domain) {
@@ -155,7 +155,7 @@ void run_shop(Owner& owner, validates::Store& store) {
   owner.run(schema);
   owner.run("INSERT INTO spree_variants VALUES (1, 4.5)");
   const auto items = line_items_in(store);
-  owner.mend(items.verify_table());
+  owner.fix(items.verify_table());
 
   expect("an unknown variant", codes_of(items.insert({.variant_id = 2}).report()),
          "variant_id:required");

@@ -8,7 +8,6 @@ add_executable(benchmarks backlog.cpp busy_rows.cpp children.cpp compiling.cpp j
   peers.cpp redis_scripts.cpp validation.cpp writes.cpp ../support/servers.cpp)
 target_link_libraries(benchmarks PRIVATE test_base ${every_component} benchmark::benchmark_main)
 target_compile_definitions(benchmarks PRIVATE BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
-  RELEASED_INCLUDE_DIR="${PROJECT_BINARY_DIR}/released/include"
   POSTGRES_INCLUDE_DIR="$<TARGET_PROPERTY:PostgreSQL::PostgreSQL,INTERFACE_INCLUDE_DIRECTORIES>")
 # One unit is quicker to check, but would change what the optimiser inlines.
 if(NOT CMAKE_BUILD_TYPE)

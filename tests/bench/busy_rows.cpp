@@ -1,6 +1,6 @@
 // Many writers of one row or one outbox stream. Every commit is synced to disk.
 
-#include <validates/detail/store/pool.hpp>
+#include <validates/impl/store/pool.hpp>
 #include <validates/messaging/outbox.hpp>
 
 #include "backend.hpp"

@@ -16,16 +16,15 @@ namespace {
 using namespace bench;
 
 /// The CPU seconds of g++ -O2 on the source. It notes the peak memory in `mib`.
-Side compiler_on(const std::string& source, benchmark::Counter& mib,
-                 const char* headers = BENCH_DIR "/../../include") {
-  return [source, &mib, headers] {
+Side compiler_on(const std::string& source, benchmark::Counter& mib) {
+  return [source, &mib] {
     const support::TempDir directory;
     const std::string file = directory.path() / "source.cpp";
     std::ofstream{file} << source;
     const pid_t child = fork();
     if (child == 0) {
-      execlp("g++", "g++", "-std=c++20", "-O2", "-I" BENCH_DIR, "-I", headers, "-isystem",
-             POSTGRES_INCLUDE_DIR, "-c", file.c_str(), "-o", "/dev/null", nullptr);
+      execlp("g++", "g++", "-std=c++20", "-O2", "-I" BENCH_DIR, "-I" BENCH_DIR "/../../include",
+             "-isystem", POSTGRES_INCLUDE_DIR, "-c", file.c_str(), "-o", "/dev/null", nullptr);
       _exit(127);
     }
     int status = 0;
@@ -89,30 +88,6 @@ constexpr const char* one_parse = R"(
               field<&User::age>(between<18, 130>), field<&User::tags>(each(max_length<20>)))
     bool accepts(std::string_view body) { return validates::parse_json<User>(body).ok(); })";
 
-void against_release(benchmark::State& state, const std::string& source, bool compiled) {
-  compare(state,
-          compiler_on((compiled ? "#define VALIDATES_COMPILED\n" : "") + source,
-                      state.counters["a MiB"]),
-          compiler_on(source, state.counters["b MiB"], RELEASED_INCLUDE_DIR));
-}
-
-[[maybe_unused]] const bool registered = [] {  // NOLINT(cert-err58-cpp): as BENCHMARK does
-  for (const auto& [header, name] :
-       {std::pair{"postgres", "Postgres"}, {"sqlite", "Sqlite"}, {"redis", "Redis"}}) {
-    for (const bool compiled : {true, false}) {
-      const std::string title = fmt::format("compile/{} insert: {} : first release", header,
-                                            compiled ? "compiled" : "header-only");
-      benchmark::RegisterBenchmark(title.c_str(), against_release, one_insert(header, name),
-                                   compiled)
-          ->Iterations(3);
-    }
-  }
-  benchmark::RegisterBenchmark("compile/parse_json: compiled : first release", against_release,
-                               one_parse, true)
-      ->Iterations(3);
-  return true;
-}();
-
 constexpr const char* by_rules =
     "#include \"signup.hpp\"\nauto check(const Signup& form) { return validates::validate(form); }";
 constexpr const char* by_hand =
@@ -124,6 +99,12 @@ constexpr const char* by_hand =
 BENCHMARK_CAPTURE(sources, form, by_rules, by_hand)
     ->Name("compile/the form: ours : hand")
     ->Iterations(15);
+BENCHMARK_CAPTURE(sources, insert, one_insert("postgres", "Postgres"), by_rules)
+    ->Name("compile/a PostgreSQL insert : the form")
+    ->Iterations(3);
+BENCHMARK_CAPTURE(sources, parse, one_parse, by_rules)
+    ->Name("compile/parse_json : the form")
+    ->Iterations(3);
 BENCHMARK_CAPTURE(sources, models, models(100, 5), models(10, 5))
     ->Name("compile/models: 100 : 10")
     ->Iterations(1);

@@ -1,4 +1,5 @@
-#include <validates/detail/store/redis/client.hpp>
+#include <validates/impl/store/redis/client.hpp>
+#include <validates/store/forwarding_store.hpp>
 #include <validates/store/redis.hpp>
 
 #include "compare.hpp"
@@ -7,7 +8,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,34 +27,33 @@ constexpr std::size_t round_size = 10;
 
 enum class Script { general, planned };
 
-/// A store that sends every commit to one script, on a server of its own that never syncs.
-class OneScriptStore final : public validates::Store {
+/// A store that sends every commit to one script.
+class OneScriptStore final : public validates::ForwardingStore {
  public:
-  explicit OneScriptStore(Script script, const validates::RedisOptions& options = {})
-      : script_{script},
-        client_{server_.url(), options.key_namespace, options.timeout, options.pool_size} {}
+  using Client = validates::store::detail::redis::Client;
 
-  void prepare(const Table& table) override { client_.prepare(table); }
-  std::optional<Row> read(const Table& table, const Row& key) override {
-    return client_.read(table, key);
-  }
-  std::vector<Row> scan(const Table& table, const Range& range) override {
-    return client_.scan(table, range);
-  }
-  validates::Timestamp now() override { return client_.now(); }
+  OneScriptStore(Client& client, Script script)
+      : ForwardingStore{client}, client_{client}, script_{script} {}
 
-  std::optional<Failure> commit(const Commit& commit) override {
-    require(!commit.finish, "a commit without further steps");
-    if (script_ == Script::general) return client_.general_commit(commit.steps);
-    require(client_.try_planned_commit(commit.steps, commit.tentative),
-            "the planned script to apply the commit");
+  std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
+    Commit whole = commit;
+    if (commit.finish) std::ranges::move(commit.finish({}), std::back_inserter(whole.steps));
+    if (script_ == Script::general) return client_.general_commit(whole, deadline);
+    require(client_.try_planned_commit(whole, deadline), "the planned script to apply the commit");
     return std::nullopt;
   }
 
  private:
+  Client& client_;
   Script script_;
-  support::RedisServer server_;
-  validates::store::detail::redis::Client client_;
+};
+
+/// A server of its own, which never syncs.
+struct OwnServer {
+  support::RedisServer server;
+  validates::RedisOptions options;
+  OneScriptStore::Client client{server.url(), options.key_namespace, options.timeout,
+                                options.pool_size};
 };
 
 /// Times keyed inserts, or the keyed updates that follow them.
@@ -75,8 +77,10 @@ Side writing(const Orders& orders, bool updates) {
 }
 
 void general_against_planned(benchmark::State& state, bool updates) {
-  OneScriptStore general{Script::general};
-  OneScriptStore planned{Script::planned};
+  OwnServer general_server;
+  OneScriptStore general{general_server.client, Script::general};
+  OwnServer planned_server;
+  OneScriptStore planned{planned_server.client, Script::planned};
   compare(state, writing(support::created<Order>(general, "orders"), updates),
           writing(support::created<Order>(planned, "orders"), updates));
 }

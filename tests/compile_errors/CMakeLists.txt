@@ -11,6 +11,5 @@ foreach(name IN ITEMS cross_row declarations json listings members stored_models
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/check" ${CMAKE_CXX_COMPILER_ID}
             "${CMAKE_CURRENT_SOURCE_DIR}/${name}.cpp" "${CMAKE_CXX_COMPILER}"
             -std=c++${CMAKE_CXX_STANDARD}
-            $<$<BOOL:${VALIDATES_COMPILED}>:-DVALIDATES_COMPILED>
             "$<FILTER:-I$<JOIN:${includes},;-I>,EXCLUDE,^-I/usr/include$>")
 endforeach()

@@ -75,11 +75,11 @@ TEST_CASE("an adopted foreign key refuses as required, whenever it is checked") 
         "conflict member:required");
   sql("COMMIT");
 
-  // The missing indexes have blocked no write, and their SQL mends them.
+  // The missing indexes have blocked no write, and their SQL fixes them.
   club.bookings.create_table();
   const auto mismatches = club.bookings.verify_table();
   REQUIRE(mismatches.size() == 3);
-  for (const auto& mismatch : mismatches) sql(mismatch.mend);
+  for (const auto& mismatch : mismatches) sql(mismatch.fix_sql);
   CHECK(club.bookings.verify_table().empty());
 }
 
@@ -95,8 +95,8 @@ TEST_CASE("a table without the foreign key, or with another action, refuses writ
   CHECK_FALSE(club.bookings.find(1));
   const validates::store::Mismatch missing = club.bookings.verify_table().at(0);
   CHECK_THAT(missing.problem, Contains("'member' to 'members'"));
-  REQUIRE(missing.mend.empty() == (kind == "sqlite" || reference.ends_with("CASCADE")));
-  sql(missing.mend.empty() ? "DROP TABLE bookings;" + club.bookings.ddl() : missing.mend);
+  REQUIRE(missing.fix_sql.empty() == (kind == "sqlite" || reference.ends_with("CASCADE")));
+  sql(missing.fix_sql.empty() ? "DROP TABLE bookings;" + club.bookings.ddl() : missing.fix_sql);
   CHECK(club.bookings.insert({.id = 1, .member = 1}).applied());
   CHECK(summary(club.members.erase(1)) == "conflict :constraint");
 }

@@ -287,9 +287,6 @@ TEST_CASE("a repository names what is wrong with its parents") {
   validates::MemoryStore other;
   CHECK_THROWS_WITH(members_with(other, {.parents = {parent<&Member::team>(club.teams)}}),
                     Contains("another store"));
-  support::ForwardingStore plain{store};
-  CHECK_THROWS_WITH(members_with(plain, {.parents = {parent<&Member::team>("teams")}}),
-                    Contains("cross_row()"));
   CHECK_THROWS_WITH(
       transact(store, Writes{[&](Batch& batch) { static_cast<void>(batch.next_id(club.teams)); }}),
       Contains("one generated integer"));

@@ -1,7 +1,6 @@
 #include "deployment/common.hpp"
 #include "support/relay.hpp"
 
-#include <xxhash.h>
 #include <catch2/catch.hpp>
 
 #include <chrono>
@@ -164,43 +163,6 @@ TEST_CASE_METHOD(Shop, "a large commit does not deadlock with a batch of a few r
   CHECK_NOTHROW(sql("SELECT FROM accounts FOR UPDATE NOWAIT"));  // It waits with no row locked.
   sql("COMMIT");
   CHECK(large.get().applied());
-}
-
-/// The SQL by which commit 0db65c9 takes a lock.
-std::string released_lock(const std::string& name, const char* mode = "") {
-  return fmt::format("SELECT pg_advisory_xact_lock{}({});", mode,
-                     static_cast<std::int64_t>(XXH3_64bits(name.data(), name.size())));
-}
-
-std::string released_row_lock(const std::string& table, int id) {
-  return released_lock(table + '\0' + std::to_string(id));
-}
-
-TEST_CASE_METHOD(Shop, "a commit cannot slip into one of the released version") {
-  REQUIRE(others.insert_all(accounts_from(0, 300)).back().applied());
-  const auto [inserts, reads] = GENERATE(table<int, int>({{1, 1}, {300, 1}, {1, 300}, {300, 300}}));
-  const bool released_is_large = GENERATE(true, false);
-  CAPTURE(inserts, reads, released_is_large);
-  // The released version has found account 0 absent, and is about to change the other table's row
-  // 0.
-  sql("BEGIN;" +
-      (released_is_large ? released_lock("validates: rows")
-                         : released_lock("validates: rows", "_shared") +
-                               released_row_lock("accounts", 0) + released_row_lock("others", 0)) +
-      "SELECT FROM accounts WHERE id = 0 FOR SHARE");
-
-  auto committing = std::async(std::launch::async, [&, insert_count = inserts, read_count = reads] {
-    return transact(db.store(), [&](Batch& batch) {
-      for (int id = 0; id < read_count; ++id) {
-        if (batch.find(others, id).value().balance != 1) return;
-      }
-      for (int id = 0; id < insert_count; ++id) batch.insert(accounts, {id, 0});
-    });
-  });
-  CHECK_NOTHROW(wait_until_blocking(sql));
-  sql("UPDATE others SET balance = 2 WHERE id = 0; COMMIT");
-  CHECK(committing.get().applied());
-  CHECK_FALSE(accounts.find(0));
 }
 
 TEST_CASE_METHOD(Shop, "a commit may rest on more absent rows than PostgreSQL has locks") {

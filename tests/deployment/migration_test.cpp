@@ -138,7 +138,7 @@ TEST_CASE("an index counts only by what it enforces now") {
   if (verifies) CHECK_THAT(orders.verify_table().back().problem, Contains("no unique index"));
   CHECK_THROWS_WITH(orders.insert({"b", 1, "a"}), Contains("no unique index"));
 
-  sql(orders.verify_table().back().mend);  // whose usual name the old index still has
+  sql(orders.verify_table().back().fix_sql);  // whose usual name the old index still has
   for (const auto& left : orders.verify_table()) CHECK_THAT(left.problem, Contains("'old'"));
 }
 
@@ -270,9 +270,9 @@ TEST_CASE("no suggested fix changes a column that exists") {
       library_ddl(sql.store()));
   const auto mismatches = validates::Repository<Order>{sql.store(), "orders"}.verify_table();
   CHECK(mismatches.size() == 4);
-  for (const auto& [problem, mend] : mismatches) {
+  for (const auto& [problem, fix_sql] : mismatches) {
     CAPTURE(problem);
-    CHECK(mend == "");
+    CHECK(fix_sql == "");
   }
 }
 

@@ -173,7 +173,7 @@ TEST_CASE_METHOD(TwoBuilds, "an older SQLite index on lower() opens, and its ris
   CHECK(summary(by_plain.insert({2, "É"})) == "applied");
   const Mismatch risk = by_plain.verify_table().at(0);
   CHECK_THAT(risk.problem, Contains("at risk") && Contains("ICU"));
-  plain(risk.mend);
+  plain(risk.fix_sql);
   CHECK(by_icu.verify_table().empty());
   CHECK(summary(by_icu.insert({3, "É"})) == "conflict label:taken");
   CHECK(icu("PRAGMA integrity_check") == "ok|");
@@ -194,7 +194,7 @@ TEST_CASE("a Turkish collation hides no row, and the library's index ignores it"
     CHECK(readings.find_by<&Reading::label>("IZMIR"));
     CHECK_THAT(readings.verify_table().at(0).problem, Contains("at risk") && Contains("tr-x-icu"));
   }
-  sql(readings.verify_table().at(0).mend);
+  sql(readings.verify_table().at(0).fix_sql);
   CHECK(readings.verify_table().empty());
   REQUIRE(readings.insert({1, "ISPIR"}).applied());
   CHECK(summary(readings.insert({3, "ispir"})) == "conflict label:taken");

@@ -1,5 +1,5 @@
-#include <validates/detail/store/postgres/connect.hpp>
-#include <validates/detail/store/redis/connection.hpp>
+#include <validates/impl/store/postgres/connect.hpp>
+#include <validates/impl/store/redis/connection.hpp>
 #include <validates/lock/redis.hpp>
 #include <validates/store/postgres.hpp>
 #include <validates/store/redis.hpp>

@@ -2,6 +2,7 @@
 
 #include <validates/lock/lock.hpp>
 #include <validates/lock/redis.hpp>
+#include <validates/messaging/outbox.hpp>
 #include <validates/store/postgres.hpp>
 #include <validates/store/redis.hpp>
 #include <validates/store/sqlite.hpp>
@@ -22,6 +23,8 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <set>
+#include <span>
 #include <string>
 #include <thread>
 #include <vector>
@@ -72,12 +75,55 @@ TEST_CASE("a write whose deadline has passed does nothing") {
   CHECK(!accounts.find(2));
 }
 
+TEST_CASE("a store that wraps another gets a write's deadline with each call") {
+  struct Watching final : support::ForwardingStore {
+    using ForwardingStore::ForwardingStore;
+    std::vector<std::optional<Row>> read_many(const Table& table, std::span<const Row> keys,
+                                              Deadline deadline) override {
+      seen.insert(deadline);
+      return ForwardingStore::read_many(table, keys, deadline);
+    }
+    std::vector<Row> scan(const Table& table, const Range& range, Deadline deadline) override {
+      seen.insert(deadline);
+      return ForwardingStore::scan(table, range, deadline);
+    }
+    std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
+      seen.insert(deadline);
+      return ForwardingStore::commit(commit, deadline);
+    }
+    validates::store::TableTraits traits_of(const Table& table, Deadline deadline) override {
+      seen.insert(deadline);
+      return ForwardingStore::traits_of(table, deadline);
+    }
+    std::set<Deadline> seen;
+  };
+  support::Database db{"memory"};
+  Watching store{db.store()};
+  const auto orders = support::created<support::Order>(store, "orders");
+  const validates::Outbox outbox{store, "events"};
+  store.seen.clear();
+  const auto deadline = std::chrono::steady_clock::now() + 1h;
+  validates::WriteOptions options{
+      .request = "", .fence = validates::Fence{"lock", "issuer", 1, "a"}, .deadline = deadline};
+  const auto erase = [&](validates::Batch& batch) {
+    batch.insert(orders, support::order("b"));
+    batch.erase(orders, orders.find("a").value().id);
+    outbox.send(batch, {.stream = "orders"});
+  };
+  options.key = "k";
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    CHECK(orders.insert(support::order("a"), options).ok());
+    CHECK(transact(store, erase, options).ok());
+  }
+  CHECK(store.seen == std::set{deadline});
+}
+
 TEST_CASE("a bulk insert that fails after a group does not claim that nothing was written") {
   struct FailsOnce final : support::ForwardingStore {
     using ForwardingStore::ForwardingStore;
-    std::optional<Failure> commit(const Commit& commit) override {
+    std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
       if (++commits == 2) throw StoreError{Cause::busy, "too slow"};
-      return ForwardingStore::commit(commit);
+      return ForwardingStore::commit(commit, deadline);
     }
     int commits = 0;
   };

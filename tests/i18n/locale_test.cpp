@@ -1,5 +1,5 @@
-#include <validates/detail/i18n/snake_case.hpp>
 #include <validates/i18n/locale.hpp>
+#include <validates/impl/i18n/snake_case.hpp>
 #include <validates/validates.hpp>
 
 #include "support/joining_thread.hpp"

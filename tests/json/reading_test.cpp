@@ -160,7 +160,8 @@ TEST_CASE("JSON: a syntax error gives its line and column, and no message quotes
 
 TEST_CASE("JSON: a wrong type's message says what is expected") {
   CHECK(report_of(house(R"("role":"secret","rooms":[{"name":"a","beds":274}])")).to_string() ==
-        "Role must be one of member, admin; Rooms[0] beds must be a whole number from 0 to 255");
+        "Role must be a known name, such as member, admin; "
+        "Rooms[0] beds must be a whole number from 0 to 255");
 }
 
 TEST_CASE("JSON: limits") {

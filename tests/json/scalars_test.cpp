@@ -1,4 +1,4 @@
-#include <validates/detail/json/schema_pattern.hpp>
+#include <validates/impl/json/schema_pattern.hpp>
 #include <validates/json/parse.hpp>
 
 #include "support/summary.hpp"

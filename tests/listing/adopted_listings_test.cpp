@@ -1,5 +1,5 @@
 
-#include <validates/detail/write/listing/cursor.hpp>
+#include <validates/impl/write/listing/cursor.hpp>
 
 #include "cross_row/club.hpp"
 #include "listing/books.hpp"
@@ -135,7 +135,7 @@ TEST_CASE("a missing plain index is reported with its SQL, and blocks nothing") 
   CHECK_THAT(mismatches[0].problem, Catch::Contains("no index starts with 'shelf', 'title'"));
   CHECK(books.insert({1, 7, "a"}).applied());
   CHECK(ids_of(on_shelf(books, 7)) == Ids{1});
-  sql(mismatches[0].mend);
+  sql(mismatches[0].fix_sql);
   CHECK(books.verify_table().empty());
 }
 

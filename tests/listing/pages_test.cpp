@@ -1,9 +1,8 @@
-#include <validates/detail/write/listing/cursor.hpp>
+#include <validates/impl/write/listing/cursor.hpp>
 #include <validates/json/problem.hpp>
 #include <validates/store/memory.hpp>
 
 #include "listing/books.hpp"
-#include "support/forwarding_store.hpp"
 #include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
@@ -146,13 +145,6 @@ TEST_CASE("a page's size must be within its limit") {
   for (const std::size_t size : {std::size_t{0}, validates::max_list_page_size + 1, SIZE_MAX})
     CHECK_THROWS_WITH(listing.page({.size = size}),
                       Catch::StartsWith("a page's size must be from 1 to 10000"));
-}
-
-TEST_CASE("an indexed model needs a store that can list") {
-  validates::MemoryStore inner;
-  support::ForwardingStore store{inner};
-  CHECK_THROWS_WITH((Books{store, "books"}),
-                    Catch::Contains("listings") && Catch::Contains("cross_row()"));
 }
 
 TEST_CASE("under concurrent writes, each unchanged record is on exactly one page", "[threads]") {

@@ -1,4 +1,4 @@
-#include <validates/detail/messaging/wait_list.hpp>
+#include <validates/impl/messaging/wait_list.hpp>
 #include <validates/messaging/inbox.hpp>
 
 #include "messaging/shop.hpp"

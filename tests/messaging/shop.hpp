@@ -3,6 +3,7 @@
 #include <validates/messaging/inbox.hpp>
 #include <validates/messaging/outbox.hpp>
 
+#include "support/forwarding_store.hpp"
 #include "support/models.hpp"
 
 #include <atomic>
@@ -10,6 +11,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -23,9 +25,9 @@ using support::State;
 using validates::Message;
 
 /// A real store whose clock a test can put forward, and whose next commit it can overtake.
-class SteeredStore final : public validates::Store {
+class SteeredStore final : public support::ForwardingStore {
  public:
-  explicit SteeredStore(Store& store) : store_{&store} {}
+  using ForwardingStore::ForwardingStore;
 
   /// What has been stored ages by this much.
   std::atomic<std::chrono::minutes> ahead{0min};
@@ -36,33 +38,30 @@ class SteeredStore final : public validates::Store {
   /// Runs once, before a commit that is not among `attempt_commits`. Not for tests with threads.
   std::function<void()> before_commit;
 
-  void prepare(const validates::store::Table& table) override { store_->prepare(table); }
-  std::optional<validates::store::Row> read(const validates::store::Table& table,
-                                            const validates::store::Row& key) override {
+  std::vector<std::optional<Row>> read_many(const Table& table, std::span<const Row> keys,
+                                            Deadline deadline) override {
     ++calls;
-    return store_->read(table, key);
+    return ForwardingStore::read_many(table, keys, deadline);
   }
-  std::vector<validates::store::Row> scan(const validates::store::Table& table,
-                                          const validates::store::Range& range) override {
+  std::vector<Row> scan(const Table& table, const Range& range,
+                        Deadline deadline = validates::store::no_deadline) override {
     ++calls;
-    return store_->scan(table, range);
+    return ForwardingStore::scan(table, range, deadline);
   }
-  std::optional<validates::store::Failure> commit(const validates::store::Commit& steps) override {
+  std::optional<Failure> commit(const Commit& steps,
+                                Deadline deadline = validates::store::no_deadline) override {
     if (steps.steps.size() == 1 && steps.steps[0].table->name == "validates_messages") {
       ++attempt_commits;
-      return store_->commit(steps);
+    } else {
+      ++calls;
+      if (before_commit) std::exchange(before_commit, nullptr)();
     }
-    ++calls;
-    if (before_commit) std::exchange(before_commit, nullptr)();
-    return store_->commit(steps);
+    return ForwardingStore::commit(steps, deadline);
   }
-  validates::Timestamp now() override {
+  validates::Timestamp now(Deadline deadline = validates::store::no_deadline) override {
     ++calls;
-    return store_->now() + ahead.load();
+    return ForwardingStore::now(deadline) + ahead.load();
   }
-
- private:
-  Store* store_;
 };
 
 inline Message numbered(const std::string& stream, std::int64_t sequence,

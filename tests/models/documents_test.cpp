@@ -57,7 +57,7 @@ TEST_CASE("a model that cannot be copied is normalised too") {
   CHECK(patch_json<&Owner::name>(Owner{}, R"({"name": " b"})").value()->name == "b");
 }
 
-TEST_CASE("a schema does not refuse what normalising would mend") {
+TEST_CASE("a schema does not refuse what normalising would fix") {
   const auto schema = nlohmann::json::parse(validates::json_schema<User>());
   CHECK(schema["properties"]["email"] == nlohmann::json{{"type", "string"}});
   CHECK(schema["required"] ==

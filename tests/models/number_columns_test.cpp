@@ -130,10 +130,11 @@ TEST_CASE("the DDL of a decimal has its bounds, and an integer column is no deci
              Contains("but the model has decimal with 4 places"));
 }
 
-TEST_CASE("a store without the optional interface keeps decimals too") {
-  support::Database db{"memory"};
+TEST_CASE("a store that wraps another keeps its decimal columns") {
+  support::Database db{GENERATE(from_range(support::store_kinds()))};
+  static_cast<void>(support::created<FinerLine>(db.store(), "lines"));
   support::ForwardingStore store{db.store()};
-  const auto lines = support::created<FinerLine>(store, "lines");
+  const validates::Repository<FinerLine> lines{store, "lines"};
   REQUIRE(lines.insert({1, 0, validates::FixedDecimal<4>{"-0.0001"}}).applied());
   CHECK(lines.find(1).value().price.units == -1);
 }

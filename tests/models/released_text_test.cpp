@@ -1,4 +1,4 @@
-#include <validates/detail/write/listing/cursor.hpp>
+#include <validates/impl/write/listing/cursor.hpp>
 #include <validates/json/parse.hpp>
 
 #include "support/models.hpp"
@@ -193,7 +193,8 @@ TEST_CASE("a made-up position in a listing of several spellings is refused") {
   const auto listing = town.people.list<&Person::city, &Person::team>("Évry");
   const auto mapping = validates::detail::mapping_of(town.people);
   const validates::store::ListQuery query{&mapping->table, 1, {std::string{"Évry"}}};
-  const auto whole = validates::detail::position_in(query, listing.page({.size = 1}).next.value());
+  const auto whole =
+      validates::detail::decode_cursor(query, listing.page({.size = 1}).next.value());
   REQUIRE(whole.size() > 2);
   for (auto position = whole; position.size() > 1;) {
     for (const std::int64_t size : {1, 1'000'000}) {

@@ -1,12 +1,14 @@
-#include <validates/store/cross_row.hpp>
 #include <validates/store/memory.hpp>
 #include <validates/store/sqlite.hpp>
+#include <validates/store/store.hpp>
 #include <validates/testing/store_conformance.hpp>
 
 #include "support/look_first_store.hpp"
 #include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
+
+#include <memory>
 
 namespace conformance_test {
 
@@ -19,7 +21,6 @@ TEST_CASE("every store conforms", "[store][threads]") {
   const std::string kind = GENERATE(from_range(support::store_kinds()));
   CAPTURE(kind);
   support::Database database{kind};
-  CHECK(database.store().cross_row() != nullptr);
   CHECK(conformance_failures(database.store()) == "");
 }
 
@@ -30,30 +31,25 @@ TEST_CASE("SQLite in memory conforms, under the longest prefix", "[store][thread
 }
 
 /// Commits each step alone, so that it is neither atomic nor isolated.
-class StepwiseStore final : public Store {
+class StepwiseStore final : public validates::ForwardingStore {
  public:
-  void prepare(const Table& table) override { inner_.prepare(table); }
-  std::optional<Row> read(const Table& table, const Row& key) override {
-    return inner_.read(table, key);
-  }
-  std::vector<Row> scan(const Table& table, const Range& range) override {
-    return inner_.scan(table, range);
-  }
-  validates::Timestamp now() override { return inner_.now(); }
+  StepwiseStore() : ForwardingStore{std::make_unique<validates::MemoryStore>()} {}
 
-  std::optional<Failure> commit(const Commit& commit) override {
+  std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
     for (std::size_t step = 0; step < commit.steps.size(); ++step) {
-      if (auto failure = inner_.commit({{commit.steps[step]}})) {
+      if (auto failure = ForwardingStore::commit({{commit.steps[step]}}, deadline))
         return Failure{step, failure->violations};
-      }
       support::let_rivals_in();
     }
     return std::nullopt;
   }
-
- private:
-  validates::MemoryStore inner_;
 };
+
+TEST_CASE("a store that forwards each call conforms", "[store][threads]") {
+  validates::SqliteStore inner{":memory:"};
+  support::ForwardingStore store{inner};
+  CHECK(conformance_failures(store) == "");
+}
 
 TEST_CASE("the suite finds out a store without transactions", "[store][threads]") {
   StepwiseStore store;

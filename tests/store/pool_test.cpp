@@ -1,4 +1,4 @@
-#include <validates/detail/store/pool.hpp>
+#include <validates/impl/store/pool.hpp>
 
 #include <catch2/catch.hpp>
 
@@ -12,7 +12,7 @@
 namespace pool_test {
 
 using namespace std::chrono_literals;
-using validates::store::detail::Deadline;
+using validates::store::Deadline;
 using validates::store::detail::Pool;
 
 Deadline in(std::chrono::milliseconds wait) { return std::chrono::steady_clock::now() + wait; }

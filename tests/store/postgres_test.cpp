@@ -135,8 +135,10 @@ TEST_CASE("a deferred constraint that PostgreSQL gained since is still a refusal
   sql("ALTER TABLE counters ADD CONSTRAINT counts_a_row FOREIGN KEY (count) REFERENCES counters "
       "DEFERRABLE INITIALLY DEFERRED");
   CHECK(store.commit({{setting(1, 9)}}) ==
-        store::Failure{store::at_commit,
-                       {{.kind = store::Violation::Kind::constraint, .text = "counts_a_row"}}});
+        store::Failure{
+            .step = store::at_commit,
+            .violations = {{.kind = store::Violation::Kind::constraint, .text = "counts_a_row"}},
+            .children_table = "counters"});
   CHECK(store.read(counters, {1}) == store::Row{1, 1});
 }
 

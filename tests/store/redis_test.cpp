@@ -1,8 +1,8 @@
-#include <validates/detail/store/redis/client.hpp>
-#include <validates/detail/store/redis/connection.hpp>
-#include <validates/detail/store/redis/scripts.hpp>
-#include <validates/detail/store/redis/url.hpp>
-#include <validates/detail/store/redis/value_encoding.hpp>
+#include <validates/impl/store/redis/client.hpp>
+#include <validates/impl/store/redis/connection.hpp>
+#include <validates/impl/store/redis/scripts.hpp>
+#include <validates/impl/store/redis/url.hpp>
+#include <validates/impl/store/redis/value_encoding.hpp>
 #include <validates/store/redis.hpp>
 
 #include "support/servers.hpp"
@@ -75,7 +75,8 @@ TEST_CASE("a Redis URL is read", "[store][redis]") {
        {"10.0.0.1", 65535, "a@b", {{"p:/\0", 4}}, 12}},
       {"redis://:a:b/c?d@e@host", {"host", 6379, "", "a:b/c?d@e"}},
       {"redis://[::1]", {"::1"}},
-      {"redis://[fe80::1%25lo]:7/3", {"fe80::1%lo", 7, "", {}, 3}},
+      {"redis://[fe80::1]:7/3", {"fe80::1", 7, "", {}, 3}},
+      {"redis://%310.0.0.5.example", {"10.0.0.5.example"}},
   }));
   CAPTURE(text);
   CHECK(redis::parse_url(text) == url);
@@ -223,7 +224,7 @@ struct BothScripts : Fixture {
   void prepare(bool scans_by_key) {
     tags.scans_by_key = scans_by_key;
     store.prepare(tags);
-    reference.prepare(tags);
+    reference.prepare(tags, {});
   }
 
   /// Returns the names of the commit scripts that the server ran during `call`, in order.
@@ -278,7 +279,8 @@ struct BothScripts : Fixture {
     std::optional<Failure> result;
     std::optional<Failure> expected;
     CHECK(scripts_run_by([&] { result = store.commit(commit); }) == scripts);
-    CHECK(scripts_run_by([&] { expected = reference.general_commit(commit.steps); }) == "general");
+    CHECK(scripts_run_by([&] { expected = reference.general_commit(commit, no_deadline); }) ==
+          "general");
     CHECK(result == expected);
     CHECK(stored_data("validates", rows_of(store)) == stored_data("reference", rows_of(reference)));
     return result;
@@ -336,12 +338,12 @@ TEST_CASE_METHOD(BothScripts, "both Redis scripts update the same data", "[store
   };
   const Step checking{
       Action::check_present, &tags, {second}, {{2, Relation::equal, Value{7}, {6}}}};
-  CHECK(!commit_both({.steps = {setting("ann", 2.5), checking}, .tentative = true}, "planned"));
+  CHECK(!commit_both({.steps = {setting("ann", 2.5), checking}, .blind_update = true}, "planned"));
   CHECK(store.read(tags, {first}) == Row{first, "ann", 5, 2.5});
-  CHECK(!commit_both({.steps = {setting("ann", Null{})}, .tentative = true}, "planned"));
+  CHECK(!commit_both({.steps = {setting("ann", Null{})}, .blind_update = true}, "planned"));
 
   // Only the general script can move an index entry.
-  CHECK(!commit_both({.steps = {setting("bob", 3.0)}, .tentative = true}, "planned general"));
+  CHECK(!commit_both({.steps = {setting("bob", 3.0)}, .blind_update = true}, "planned general"));
   CHECK(!commit_both({{setting("cat", 3.0)}}, "general"));
   CHECK(store.read(tags, {first}) == Row{first, "cat", 5, 3.0});
 }

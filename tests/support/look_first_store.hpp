@@ -1,7 +1,7 @@
 #pragma once
 
-#include <validates/detail/store/group_semantics.hpp>
-#include <validates/store/cross_row.hpp>
+#include <validates/impl/store/group_semantics.hpp>
+#include <validates/store/store.hpp>
 
 #include "support/forwarding_store.hpp"
 
@@ -19,50 +19,29 @@ inline void let_rivals_in() { std::this_thread::sleep_for(std::chrono::milliseco
 
 /// Judges the limits and the guards before the commit, as a validator in Rails would. It gives the
 /// right verdict on one insert or erase as long as there is no rival.
-class LookFirstStore final : public ForwardingStore, validates::store::CrossRowStore {
+class LookFirstStore final : public ForwardingStore {
  public:
-  explicit LookFirstStore(Store& inner) : ForwardingStore{inner}, inner_{inner.cross_row()} {}
-
-  CrossRowStore* cross_row() override { return this; }
+  using ForwardingStore::ForwardingStore;
 
  private:
-  using CrossRowFailure = validates::store::CrossRowFailure;
   using GroupLimit = validates::store::GroupLimit;
-  using References = validates::store::References;
 
-  using ForwardingStore::commit;
-  using ForwardingStore::ddl;
-  using ForwardingStore::prepare;
-  using ForwardingStore::verify;
-
-  void prepare(const Table& table, References references) override {
-    inner_->prepare(table, references);
-  }
-  std::vector<validates::store::Mismatch> verify(const Table& table,
-                                                 References references) override {
-    return inner_->verify(table, references);
-  }
-  bool meets(const GroupLimit& limit) override { return inner_->meets(limit); }
-  validates::store::ListResult list(const validates::store::ListQuery& query,
-                                    const validates::store::RowVisitor& visit) override {
-    return inner_->list(query, visit);
-  }
-  std::int64_t next_key(const Table& table, std::size_t skipped) override {
-    return inner_->next_key(table, skipped);
-  }
-
-  std::optional<CrossRowFailure> commit(const Commit& commit,
-                                        const validates::store::CrossRowRules& rules) override {
+  std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
     using namespace validates::store;
-    for (std::size_t at = 0; at < rules.limits.size(); ++at) {
-      GroupLimit limit = rules.limits[at];
+    for (std::size_t at = 0; at < commit.limits.size(); ++at) {
+      GroupLimit limit = commit.limits[at];
       for (const Step& step : commit.steps) limit.extra += change_by(step, limit);
       if (!meets(limit))
-        return CrossRowFailure{{at_commit, {{Violation::Kind::constraint}}}, {}, {}, {at}};
+        return Failure{.step = at_commit,
+                       .violations = {{Violation::Kind::constraint}},
+                       .broken_limits = {at}};
     }
-    if (auto stale = inner_->commit({}, {.guards = rules.guards})) return stale;
+    if (auto stale = ForwardingStore::commit({.guards = commit.guards})) return stale;
     let_rivals_in();
-    return inner_->commit(commit, {rules.references});
+    Commit unjudged = commit;
+    unjudged.limits.clear();
+    unjudged.guards.clear();
+    return ForwardingStore::commit(unjudged, deadline);
   }
 
   /// Returns what an insert or an erase would add to the group's count or sum.
@@ -79,8 +58,6 @@ class LookFirstStore final : public ForwardingStore, validates::store::CrossRowS
     for (const auto& [column, operand] : step.assignments) row[column] = std::get<Value>(operand);
     return share_in(limit, row);
   }
-
-  CrossRowStore* inner_;
 };
 
 }  // namespace support

@@ -36,7 +36,7 @@ unpack_libcxx() {
 
 # Prints the folder that holds Debian's Boost 1.81, which `install_packages` may have unpacked.
 debian_boost() {
-  if [[ -d build/boost ]]; then echo "$PWD/build/boost/usr/include"; else echo /usr/include; fi
+  if [[ -d build/boost-1.81 ]]; then echo "$PWD/build/boost-1.81/usr/include"; else echo /usr/include; fi
 }
 
 # Usage: link_headers PART BOOST_FOLDER [OTHERS_FOLDER]

@@ -259,7 +259,7 @@ TEST_CASE("a value that a PostgreSQL column would change is refused on its membe
   CHECK_THROWS_WITH(db.users.find(emile.id), Contains("role"));
 }
 
-TEST_CASE("verify_table names each mismatch, and its SQL mends it") {
+TEST_CASE("verify_table names each mismatch, and its SQL fixes it") {
   const std::string kind = GENERATE("sqlite", "postgres");
   CAPTURE(kind);
   SharedSql sql{kind};
@@ -277,10 +277,10 @@ TEST_CASE("verify_table names each mismatch, and its SQL mends it") {
   CHECK_THAT(mismatches[1].problem, Contains("no unique index") && Contains("'email_address'"));
   CHECK_THAT(mismatches[2].problem, Contains("validates_receipts"));
 
-  for (const std::size_t mended : {0U, 2U, 3U}) sql(mismatches[mended].mend);
-  CHECK_THROWS_WITH(users.create_table(), Contains(mismatches[1].mend));
-  CHECK_THROWS_WITH(users.insert({.email = "a"}), Contains(mismatches[1].mend));
-  sql(mismatches[1].mend);
+  for (const std::size_t at : {0U, 2U, 3U}) sql(mismatches[at].fix_sql);
+  CHECK_THROWS_WITH(users.create_table(), Contains(mismatches[1].fix_sql));
+  CHECK_THROWS_WITH(users.insert({.email = "a"}), Contains(mismatches[1].fix_sql));
+  sql(mismatches[1].fix_sql);
   CHECK(users.verify_table().empty());
   CHECK(users.insert({.email = "a"}, {.key = "k"}).applied());
 }

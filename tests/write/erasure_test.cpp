@@ -1,4 +1,4 @@
-#include <validates/detail/store/library_tables.hpp>
+#include <validates/impl/store/library_tables.hpp>
 #include <validates/json/parse.hpp>
 #include <validates/write/repository.hpp>
 
@@ -209,12 +209,23 @@ TEST_CASE("a cascade takes its rows' receipts and versions with it, at any depth
         "conflict version:stale_version");
 }
 
+TEST_CASE("an erase through a wrapper knows the children of the store inside") {
+  support::Database db{"memory"};
+  const auto people = created<Person>(db.store(), "people");
+  const auto notes = notes_of(db.store(), people);
+  REQUIRE(people.insert(ann()).applied());
+  REQUIRE(notes.insert({.id = 1, .person = 1, .text = "GONE"}, {.key = "k"}).applied());
+  validates::ForwardingStore wrapper{db.store()};
+  REQUIRE(Repository<Person>{wrapper, "people"}.erase(1).applied());
+  CHECK(!receipts_hold(db.store(), "GONE"));
+}
+
 /// Lets a rival write just before the next commit.
 struct InterruptedStore final : support::ForwardingStore {
   using ForwardingStore::ForwardingStore;
-  std::optional<Failure> commit(const Commit& commit) override {
+  std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
     if (const auto rival = std::exchange(before_commit, nullptr)) rival();
-    return ForwardingStore::commit(commit);
+    return ForwardingStore::commit(commit, deadline);
   }
   std::function<void()> before_commit;
 };

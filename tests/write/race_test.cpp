@@ -1,3 +1,4 @@
+#include <validates/store/forwarding_store.hpp>
 #include <validates/store/postgres.hpp>
 
 #include "support/models.hpp"
@@ -144,8 +145,11 @@ TEST_CASE("the default retry policy gives up after 100 lost races", "[long]") {
   support::Database db{"memory"};
   const auto accounts = created<Account>(db.store(), "accounts");
   REQUIRE(accounts.insert({1, 0}).applied());
+  // A store of its own keeps the rival from waiting for the loser's turn.
+  validates::ForwardingStore rivals_store{db.store()};
+  const validates::Repository<Account> rivals{rivals_store, "accounts"};
   const auto always_losing = [&](Account& account) {
-    support::as_rival([&] { REQUIRE(accounts.modify(1, Add{1}).applied()); });
+    support::as_rival([&] { REQUIRE(rivals.modify(1, Add{1}).applied()); });
     account.balance = 0;
   };
   CHECK(summary(accounts.modify(1, always_losing)) == "conflict :contended");

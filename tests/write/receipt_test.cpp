@@ -1,4 +1,4 @@
-#include <validates/detail/write/receipt.hpp>
+#include <validates/impl/write/receipt.hpp>
 
 #include "support/models.hpp"
 #include "support/stores.hpp"

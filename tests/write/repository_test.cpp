@@ -1,4 +1,4 @@
-#include <validates/detail/write/receipt.hpp>
+#include <validates/impl/write/receipt.hpp>
 
 #include "support/models.hpp"
 #include "support/rival.hpp"
@@ -292,9 +292,8 @@ TEST_CASE("a fence shuts out earlier acquisitions and other issuers") {
   CHECK_THROWS_AS(add({"\xff", "redis", 1, "a"}), std::invalid_argument);
 
   const auto overtaken = [&](Account& account) {
-    support::as_rival([&] {
-      CHECK(accounts.insert({2, 0}, {.fence = {{"lock", "redis", 7, "e"}}}).applied());
-    });
+    support::as_rival(
+        [&] { CHECK(accounts.insert({2, 0}, {.fence = {{"lock", "redis", 7, "e"}}}).applied()); });
     account.balance = 99;
   };
   CHECK(summary(accounts.modify(1, overtaken, {.fence = {{"lock", "redis", 6, "d"}}})) == stale);

@@ -1,8 +1,8 @@
 // What retries, refusals and generated keys cost, counted in round trips and steps.
 
 #include <validates/messaging/outbox.hpp>
-#include <validates/store/cross_row.hpp>
 #include <validates/store/postgres.hpp>
+#include <validates/store/store.hpp>
 
 #include "support/forwarding_store.hpp"
 #include "support/models.hpp"
@@ -152,17 +152,18 @@ TEST_CASE("a value that a cascade has freed is not reported as taken") {
       {0},
       {{.columns = {2}, .unique = true}, {.columns = {3}, .unique = true}, {.columns = {1}}}};
   const store::Reference reference{&children, {1}, parents, store::OnErase::cascade};
-  const store::CrossRowRules rules{.references = {&reference}};
-  store::CrossRowStore& related = *db.store().cross_row();
+  const std::vector<const store::Reference*> references{&reference};
+  validates::Store& related = db.store();
   db.store().prepare(parents);
-  related.prepare(children, rules.references);
-  REQUIRE(!related.commit({{insertion(parents, {1}), insertion(parents, {2}),
-                            insertion(children, {1, 1, 1, 1}), insertion(children, {2, 2, 2, 2})}},
-                          rules));
-  const auto failure = related.commit({{{store::Action::erase, &parents, {1}},
-                                        insertion(parents, {3}),
-                                        insertion(children, {3, 2, 1, 2})}},
-                                      rules);
+  related.prepare(children, references);
+  REQUIRE(!related.commit(
+      {.steps = {insertion(parents, {1}), insertion(parents, {2}),
+                 insertion(children, {1, 1, 1, 1}), insertion(children, {2, 2, 2, 2})},
+       .references = references}));
+  const auto failure = related.commit({.steps = {{store::Action::erase, &parents, {1}},
+                                                 insertion(parents, {3}),
+                                                 insertion(children, {3, 2, 1, 2})},
+                                       .references = references});
   REQUIRE(failure);
   CHECK(failure->violations == std::vector<store::Violation>{{store::Violation::Kind::unique, 1}});
 }
@@ -188,9 +189,9 @@ TEST_CASE("PostgreSQL returns only the generated values of inserts, and never to
 TEST_CASE("the sends of one batch to one stream write its counter once") {
   struct Counting final : support::ForwardingStore {
     using ForwardingStore::ForwardingStore;
-    std::optional<Failure> commit(const Commit& commit) override {
+    std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
       steps = commit.steps.size();
-      return ForwardingStore::commit(commit);
+      return ForwardingStore::commit(commit, deadline);
     }
     std::size_t steps = 0;
   };

@@ -36,14 +36,14 @@ BOOST_HANA_ADAPT_STRUCT(update_without_read_test::Visit, id, at, pages, version)
 
 namespace update_without_read_test {
 
-/// Counts the tentative commits that apply, each of which is an update that has skipped its read.
+/// Counts the blind updates that apply, each of which is an update that has skipped its read.
 struct CountingStore final : support::ForwardingStore {
   using ForwardingStore::ForwardingStore;
   int updates_without_read = 0;
 
-  std::optional<Failure> commit(const Commit& commit) override {
-    std::optional<Failure> failure = ForwardingStore::commit(commit);
-    if (commit.tentative && !failure) ++updates_without_read;
+  std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
+    std::optional<Failure> failure = ForwardingStore::commit(commit, deadline);
+    if (commit.blind_update && !failure) ++updates_without_read;
     return failure;
   }
 };

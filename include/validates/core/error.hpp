@@ -3,7 +3,6 @@
 #include <validates/core/param.hpp>
 #include <validates/core/path.hpp>
 #include <validates/detail/core/box.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/message_text.hpp>
 
 #include <concepts>
@@ -86,7 +85,7 @@ struct ErrorData {
   }
 
   /// Adds a run-time parameter, which overrides any constant parameter of the same name.
-  [[VALIDATES_NOINLINE]] void add(const Param& param) {
+  void add(const Param& param) {
     Scalar value = param.value;
     const std::string_view text = std::exchange(value.text, {});
     params =
@@ -98,21 +97,18 @@ struct ErrorData {
 
 struct Internals;
 
-// The base classes have their own namespace so that argument-dependent lookup on an `Error` or a
-// `Report` does not find the functions of `detail`.
-namespace bases {
+}  // namespace detail
 
-/// Implements `Error`. It is a template so that a file compiles only the members that it calls.
-template <class = void>
-class BasicError {
+/// One failed rule or precondition. It does not refer to the object that was checked.
+class Error {
  public:
   /// Creates a custom error. The message is shown unchanged, without interpolation.
-  BasicError(std::string_view path, std::string code, std::string message) {
-    data_.path = Path::parse(path);
-    data_.custom_text = Box<CustomText>{{std::move(code), std::move(message)}};
+  Error(std::string_view path, std::string code, std::string message) {
+    data_.path = detail::Path::parse(path);
+    data_.custom_text = detail::Box<detail::CustomText>{{std::move(code), std::move(message)}};
   }
 
-  explicit BasicError(const ErrorKind& kind) : data_{kind} {}
+  explicit Error(const ErrorKind& kind) : data_{kind} {}
 
   /// Returns a path such as `rooms[1].name`. The path is empty for an error on the whole object.
   [[nodiscard]] std::string path() const { return data_.path.to_string(); }
@@ -147,33 +143,24 @@ class BasicError {
   /// Returns the message without the member's name, such as "must not be blank".
   [[nodiscard]] std::string message() const {
     return data_.custom_text ? data_.custom_text->message
-                             : interpolate(data_.kind.message, params());
+                             : detail::interpolate(data_.kind.message, params());
   }
 
   /// Returns the message after the member's name, such as "First name must not be blank". For an
   /// error on the whole object, it returns the message alone.
   [[nodiscard]] std::string full_message() const {
-    const std::string label = label_of(path_steps(), humanize);
-    return label.empty() ? message() : capitalized(label).append(" ").append(message());
+    const std::string label = detail::label_of(path_steps(), detail::humanize);
+    return label.empty() ? message() : detail::capitalized(label).append(" ").append(message());
   }
 
-  friend bool operator==(const BasicError& one, const BasicError& other) {
+  friend bool operator==(const Error& one, const Error& other) {
     return one.code() == other.code() && one.path() == other.path() &&
            one.message() == other.message();
   }
 
  private:
-  friend Internals;
-  ErrorData data_;
-};
-
-}  // namespace bases
-}  // namespace detail
-
-/// One failed rule or precondition. It does not refer to the object that was checked.
-class Error : public detail::bases::BasicError<> {
- public:
-  using BasicError::BasicError;
+  friend detail::Internals;
+  detail::ErrorData data_;
 };
 
 }  // namespace validates

@@ -67,9 +67,7 @@ struct Scalar {
       case Kind::unsigned_integer: return std::to_string(static_cast<std::uint64_t>(integer));
       case Kind::real:
         if (!text.empty()) return std::string{text};
-        // A format string that is checked at run time is cheaper to compile.
-        return integer != 0 ? fmt::format(fmt::runtime("{}"), static_cast<float>(real))
-                            : fmt::format(fmt::runtime("{}"), real);
+        return integer != 0 ? fmt::format("{}", static_cast<float>(real)) : fmt::format("{}", real);
       default: return std::string{text};
     }
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/detail/core/box.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -37,13 +36,11 @@ struct DeclaredMember {
 };
 
 /// The path of an error, built by prepending steps from the innermost to the outermost. The usual
-/// path, a single declared member, needs no allocation. The functions that parse or produce text
-/// are templates, so that a file which only validates does not compile them.
+/// path, a single declared member, needs no allocation.
 class Path {
  public:
   /// Parses a path such as `rooms[1].name`. Any text is accepted, and `to_string` returns it
   /// unchanged.
-  template <class = void>
   static Path parse(std::string_view text) {
     Path path;
     std::string_view rest = text;
@@ -89,7 +86,6 @@ class Path {
     if (!innermost_.name.empty()) visit(declared_step(innermost_), innermost_);
   }
 
-  template <class = void>
   [[nodiscard]] std::vector<PathStep> steps() const {
     std::vector<PathStep> all;
     for_each_step(
@@ -97,7 +93,6 @@ class Path {
     return all;
   }
 
-  template <class = void>
   [[nodiscard]] std::string to_string() const {
     std::string text;
     for (const PathStep& step : steps()) {
@@ -131,7 +126,7 @@ class Path {
   /// of a longer path as a single step.
   static constexpr std::size_t max_parsed_steps = 1024;
 
-  [[VALIDATES_NOINLINE]] Link& add_link() { return outermost_.push(&Link::inner); }
+  Link& add_link() { return outermost_.push(&Link::inner); }
 
   static PathStep declared_step(const DeclaredMember& declared) {
     return {PathStep::Kind::member, std::string{declared.name},

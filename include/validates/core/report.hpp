@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/error.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <cstddef>
 #include <stdexcept>
@@ -11,12 +10,13 @@
 #include <vector>
 
 namespace validates {
-namespace detail::bases {
 
-/// Implements `Report`. It is a template so that a file compiles only the members that it calls.
-template <class = void>
-class BasicReport {
+/// The errors of one validation or write, in declaration order. Warnings are kept in a separate
+/// list.
+class [[nodiscard]] Report {
  public:
+  Report() = default;
+
   using value_type = Error;
   using const_iterator = std::vector<Error>::const_iterator;
 
@@ -73,18 +73,18 @@ class BasicReport {
 
   /// Appends another report's errors and warnings. If `path` is given, it is prepended to their
   /// paths.
-  void merge(BasicReport other, std::string_view path = {}) {
-    const std::vector<PathStep> prefix = Path::parse(path).steps();
+  void merge(Report other, std::string_view path = {}) {
+    const std::vector<PathStep> prefix = detail::Path::parse(path).steps();
     move_with_prefix(prefix, other.errors_, errors_);
     move_with_prefix(prefix, other.warnings_, warnings_);
   }
 
-  friend bool operator==(const BasicReport& one, const BasicReport& other) {
+  friend bool operator==(const Report& one, const Report& other) {
     return one.errors_ == other.errors_ && one.warnings_ == other.warnings_;
   }
 
  private:
-  friend Internals;
+  friend detail::Internals;
 
   static void move_with_prefix(const std::vector<PathStep>& prefix, std::vector<Error>& from,
                                std::vector<Error>& to);
@@ -93,20 +93,9 @@ class BasicReport {
   std::vector<Error> warnings_;
 };
 
-}  // namespace detail::bases
-
-/// The errors of one validation or write, in declaration order. Warnings are kept in a separate
-/// list.
-class [[nodiscard]] Report : public detail::bases::BasicReport<> {
- public:
-  Report() = default;
-};
-
 /// This exception is thrown when a caller requires a valid value and validation has failed.
 class ValidationError : public std::runtime_error {
  public:
-  /// The constructor is a template so that only the files that call it compile it.
-  template <class = void>
   explicit ValidationError(Report report)
       : std::runtime_error{report.to_string()}, report_{std::move(report)} {}
 
@@ -125,8 +114,7 @@ struct Internals {
   static std::vector<Error>& errors(Report& report) { return report.errors_; }
   static std::vector<Error>& warnings(Report& report) { return report.warnings_; }
 
-  [[VALIDATES_NOINLINE]] static ErrorData& add(Report& report, const ErrorKind& kind,
-                                               std::string_view model) {
+  static ErrorData& add(Report& report, const ErrorKind& kind, std::string_view model) {
     constexpr std::size_t initial_capacity = 4;
     if (report.errors_.empty()) report.errors_.reserve(initial_capacity);
     ErrorData& error = report.errors_.emplace_back(kind).data_;
@@ -135,17 +123,17 @@ struct Internals {
   }
 };
 
-template <class Unused>
-void bases::BasicReport<Unused>::move_with_prefix(const std::vector<PathStep>& prefix,
-                                                  std::vector<Error>& from,
-                                                  std::vector<Error>& to) {
+}  // namespace detail
+
+inline void Report::move_with_prefix(const std::vector<PathStep>& prefix, std::vector<Error>& from,
+                                     std::vector<Error>& to) {
   for (Error& error : from) {
-    for (std::size_t i = prefix.size(); i-- > 0;) Internals::data(error).path.prepend(prefix[i]);
+    for (std::size_t i = prefix.size(); i-- > 0;)
+      detail::Internals::data(error).path.prepend(prefix[i]);
     to.push_back(std::move(error));
   }
 }
 
-}  // namespace detail
 }  // namespace validates
 
 /// Formats a report as its `to_string()`.

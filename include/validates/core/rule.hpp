@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/description.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/scope.hpp>
 #include <validates/detail/core/type_concepts.hpp>
 
@@ -89,7 +88,7 @@ inline constexpr Description description_at = describe_rule<R, At>();
 /// Runs one rule on a value. An optional or pointer is unwrapped first, unless the rule sets
 /// `sees_empty`.
 template <class R, class Value, class AnyScope>
-[[VALIDATES_ALWAYS_INLINE]] constexpr void run(const Value& value, const AnyScope& scope) {
+[[gnu::always_inline]] constexpr void run(const Value& value, const AnyScope& scope) {
   if constexpr (AnyScope::partial && !std::is_base_of_v<MayContainFields, R>) {
     return;
   } else if constexpr (NeedsUnwrapping<R, Value>) {
@@ -103,8 +102,8 @@ template <class R, class Value, class AnyScope>
 }
 
 template <class... Rules, class Value, class AnyScope>
-[[VALIDATES_ALWAYS_INLINE]] constexpr void run_all([[maybe_unused]] const Value& value,
-                                                   [[maybe_unused]] const AnyScope& scope) {
+[[gnu::always_inline]] constexpr void run_all([[maybe_unused]] const Value& value,
+                                              [[maybe_unused]] const AnyScope& scope) {
   static_cast<void>(((run<Rules>(value, scope), !scope.is_decided()) && ...));
 }
 

@@ -3,7 +3,6 @@
 #include <validates/core/fixed_string.hpp>
 #include <validates/core/report.hpp>
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
 
@@ -34,8 +33,8 @@ struct Declaration {
   }
 
   template <class AnyScope>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check([[maybe_unused]] const Model& model,
-                                                          [[maybe_unused]] const AnyScope& scope) {
+  [[gnu::always_inline]] static constexpr void check([[maybe_unused]] const Model& model,
+                                                     [[maybe_unused]] const AnyScope& scope) {
     // This repeats the body of `run_all` instead of calling it, because the compiler optimises the
     // whole model again at each level of forced inlining.
     static_cast<void>(((run<Rules>(model, scope), !scope.is_decided()) && ...));
@@ -129,9 +128,8 @@ constexpr auto declared_contexts() {
 
 /// Runs a model's rules. Every form of validation goes through this function.
 template <class Rules, class Active, class Sink, class Inputs, class Selection = EveryMember>
-[[VALIDATES_ALWAYS_INLINE]] constexpr void run_model(const typename Rules::Model& model, Sink& sink,
-                                                     const Inputs& inputs,
-                                                     Selection selection = {}) {
+[[gnu::always_inline]] constexpr void run_model(const typename Rules::Model& model, Sink& sink,
+                                                const Inputs& inputs, Selection selection = {}) {
   using Model = typename Rules::Model;
   if constexpr (Rules::has_nested) {
     Visited visited;

@@ -50,7 +50,3 @@ class Locale {
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/i18n/locale.ipp>
-#endif

@@ -92,7 +92,3 @@ template <class Language>
 }
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/problem.ipp>
-#endif

@@ -286,7 +286,3 @@ template <class T, FixedString... Context>
 }
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/schema.ipp>
-#endif

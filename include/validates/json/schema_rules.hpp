@@ -88,7 +88,3 @@ class RuleTranslator {
 
 }  // namespace detail
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/schema_rules.ipp>
-#endif

@@ -20,7 +20,3 @@ namespace validates {
 void reset_fence(Store& store, const Fence& fence);
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/lock/fencing.ipp>
-#endif

@@ -115,7 +115,3 @@ class LockFactory {
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/lock/lock.ipp>
-#endif

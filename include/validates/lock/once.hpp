@@ -95,7 +95,3 @@ class Once {
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/lock/once.ipp>
-#endif

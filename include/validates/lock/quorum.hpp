@@ -1,6 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/config.hpp>
 #include <validates/detail/store/process_local.hpp>
 #include <validates/lock/leases.hpp>
 
@@ -28,20 +27,16 @@ struct QuorumOptions {
 class QuorumLeases final : public Leases {
  public:
   explicit QuorumLeases(const std::vector<std::string>& urls, const QuorumOptions& options = {});
-  VALIDATES_INLINE ~QuorumLeases() override;
+  ~QuorumLeases() override;
 
-  [[nodiscard]] VALIDATES_INLINE std::optional<Grant> acquire(const Lease& lease) override;
-  [[nodiscard]] VALIDATES_INLINE std::optional<Grant> acquire_until(
+  [[nodiscard]] std::optional<Grant> acquire(const Lease& lease) override;
+  [[nodiscard]] std::optional<Grant> acquire_until(
       const Lease& lease, std::chrono::steady_clock::time_point deadline) override;
-  [[nodiscard]] VALIDATES_INLINE std::vector<Renewal> renew(std::span<const Lease> leases) override;
-  VALIDATES_INLINE void release(const Lease& lease) override;
+  [[nodiscard]] std::vector<Renewal> renew(std::span<const Lease> leases) override;
+  void release(const Lease& lease) override;
 
  private:
   store::detail::ProcessLocal<detail::QuorumClient> client_;
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/lock/quorum.ipp>
-#endif

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/config.hpp>
 #include <validates/detail/store/process_local.hpp>
 #include <validates/lock/leases.hpp>
 #include <validates/lock/quorum.hpp>
@@ -31,20 +30,16 @@ struct RedisLeaseOptions {
 class RedisLeases final : public Leases {
  public:
   explicit RedisLeases(std::string_view url, const RedisLeaseOptions& options = {});
-  VALIDATES_INLINE ~RedisLeases() override;
+  ~RedisLeases() override;
 
-  [[nodiscard]] VALIDATES_INLINE std::optional<Grant> acquire(const Lease& lease) override;
-  [[nodiscard]] VALIDATES_INLINE std::optional<Grant> acquire_until(
+  [[nodiscard]] std::optional<Grant> acquire(const Lease& lease) override;
+  [[nodiscard]] std::optional<Grant> acquire_until(
       const Lease& lease, std::chrono::steady_clock::time_point deadline) override;
-  [[nodiscard]] VALIDATES_INLINE std::vector<Renewal> renew(std::span<const Lease> leases) override;
-  VALIDATES_INLINE void release(const Lease& lease) override;
+  [[nodiscard]] std::vector<Renewal> renew(std::span<const Lease> leases) override;
+  void release(const Lease& lease) override;
 
  private:
   store::detail::ProcessLocal<detail::RedisNode> node_;
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/lock/redis.ipp>
-#endif

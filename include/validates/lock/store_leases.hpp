@@ -1,6 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/config.hpp>
 #include <validates/lock/leases.hpp>
 #include <validates/store/store.hpp>
 
@@ -20,19 +19,20 @@ class StoreLeases final : public Leases {
   /// Creates the table of leases.
   explicit StoreLeases(Store& store);
 
-  [[nodiscard]] VALIDATES_INLINE std::optional<Grant> acquire(const Lease& lease) override;
-  [[nodiscard]] VALIDATES_INLINE std::optional<Grant> acquire_until(
+  [[nodiscard]] std::optional<Grant> acquire(const Lease& lease) override;
+  [[nodiscard]] std::optional<Grant> acquire_until(
       const Lease& lease, std::chrono::steady_clock::time_point deadline) override;
-  [[nodiscard]] VALIDATES_INLINE std::vector<Renewal> renew(std::span<const Lease> leases) override;
-  VALIDATES_INLINE void release(const Lease& lease) override;
+  [[nodiscard]] std::vector<Renewal> renew(std::span<const Lease> leases) override;
+  void release(const Lease& lease) override;
   [[nodiscard]] StoreObserver* store_observer() const override { return store_->observer(); }
 
  private:
   enum Column : std::size_t { name, issuer, number, owner, attempt, expires_at };
 
-  std::optional<Grant> acquire_first(const std::string& key, const Lease& lease);
+  std::optional<Grant> acquire_first(const std::string& key, const Lease& lease,
+                                     store::Deadline deadline);
   [[nodiscard]] std::optional<std::vector<store::Condition>> conditions_to_take(
-      const store::Row& row, const Lease& lease) const;
+      const store::Row& row, const Lease& lease, store::Deadline deadline) const;
   [[nodiscard]] static bool redirect_to_legacy_row(store::Step& step, const Lease& lease,
                                                    const store::Failure& failure);
 
@@ -41,7 +41,3 @@ class StoreLeases final : public Leases {
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/lock/store_leases.ipp>
-#endif

@@ -108,7 +108,3 @@ class Inbox {
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/messaging/inbox.ipp>
-#endif

@@ -65,7 +65,3 @@ class Outbox {
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/messaging/outbox.ipp>
-#endif

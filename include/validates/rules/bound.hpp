@@ -1,8 +1,7 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
-#include <validates/detail/rules/calendar.hpp>
+#include <validates/detail/core/calendar.hpp>
 #include <validates/detail/rules/exact_comparison.hpp>
 #include <validates/detail/rules/secret_members.hpp>
 #include <validates/rules/fixed_decimal.hpp>
@@ -132,8 +131,7 @@ template <Bound X, class Value>
 inline constexpr auto constant_for = constant_of<X, Value>();
 
 template <Bound X, class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr decltype(auto) read_bound(
-    [[maybe_unused]] const auto& scope) {
+[[gnu::always_inline]] constexpr decltype(auto) read_bound([[maybe_unused]] const auto& scope) {
   if constexpr (X.member) {
     return read_member<X.value>(scope.model());
   } else if constexpr (X.input) {
@@ -214,8 +212,8 @@ struct ReviewBounds
     : std::bool_constant<(decltype(review_bound<X, Value, Model, NeedsOrder>())::value && ...)> {};
 
 template <Comparison How, class Value, class Other>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool compares_unless_empty(const Value& value,
-                                                                 const Other& other) {
+[[gnu::always_inline]] constexpr bool compares_unless_empty(const Value& value,
+                                                            const Other& other) {
   if constexpr (Nullable<Other>) {
     return !other || compares_unless_empty<How>(value, content_of(other));
   } else {
@@ -226,13 +224,13 @@ template <Comparison How, class Value, class Other>
 /// Returns true if `value` compares with the bound `X` as `How` requires. A member or input that is
 /// empty imposes no bound.
 template <Comparison How, Bound X, class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool meets_bound(const Value& value, const auto& scope) {
+[[gnu::always_inline]] constexpr bool meets_bound(const Value& value, const auto& scope) {
   return compares_unless_empty<How>(value, read_bound<X, Value>(scope));
 }
 
 /// Returns true if the bound `X` is not empty and `value` equals it.
 template <Bound X, class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool equals_bound(const Value& value, const auto& scope) {
+[[gnu::always_inline]] constexpr bool equals_bound(const Value& value, const auto& scope) {
   if constexpr (X.constant) {
     return meets_bound<Comparison::equals, X>(value, scope);
   } else {
@@ -286,7 +284,7 @@ inline constexpr std::array range_params{Param{"min", describe_bound<Low, Value>
 
 /// Reports an error of this `kind` whose `count` parameter is the bound.
 template <Bound X, class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr void fail_at_bound(const ErrorKind& kind, const auto& scope) {
+[[gnu::always_inline]] constexpr void fail_at_bound(const ErrorKind& kind, const auto& scope) {
   if constexpr (X.input) {
     scope.fail(kind, Param{"count", bound_for_message<X, Value>(scope)});
   } else {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/rules/same_value.hpp>
 
 #include <array>
@@ -62,8 +61,8 @@ concept UsesChanged = uses_changed(model_description<Rules, false>);
 
 /// Does what `run_model` does, and lets `is::changed` compare with `before`, which may be null.
 template <class Rules, class Active, class Model, class Sink, class Inputs>
-[[VALIDATES_ALWAYS_INLINE]] constexpr void run_on_change(const Model* before, const Model& after,
-                                                         Sink& sink, const Inputs& inputs) {
+[[gnu::always_inline]] constexpr void run_on_change(const Model* before, const Model& after,
+                                                    Sink& sink, const Inputs& inputs) {
   if constexpr (!UsesChanged<Rules>) {
     run_model<Rules, Active>(after, sink, inputs);
   } else {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/rules/exact_comparison.hpp>
 #include <validates/rules/bound.hpp>
 
@@ -46,7 +45,7 @@ struct ComparisonRule : Rule {
   }
 
   template <class Value>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const Value& value, const auto& scope) {
     if constexpr (How == Comparison::equals && X.input) {
       // The input is the answer, such as a code that was sent, so the error has only its name.
       if (!equals_bound<X>(value, scope)) scope.fail(unmet<Value>);
@@ -76,7 +75,7 @@ struct Between : Rule {
   }
 
   template <class Value>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const Value& value, const auto& scope) {
     if (meets_bound<Comparison::greater_than_or_equal_to, Low>(value, scope) &&
         meets_bound<Comparison::less_than_or_equal_to, High>(value, scope)) {
       return;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/rules/predicate.hpp>
 
 #include <array>
@@ -56,7 +55,7 @@ struct Conditional : Group<Rules...> {
     return description;
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (call_predicate<Test>(scope.model(), scope) == Wanted) run_all<Rules...>(value, scope);
   }
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/rules/bound.hpp>
 
 namespace validates {
@@ -23,7 +22,7 @@ struct Confirmation : Rule {
     return {.name = "confirmation", .params = member_params<Other>};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (meets_bound<Comparison::equals, Other>(value, scope)) return;
     scope.at_model().in_member(scope.model(), names).fail(differs, Attribute{scope.place.member()});
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <array>
 
@@ -21,8 +20,7 @@ struct InContext<Wanted, Contexts<Names...>, Rules...> : Group<Rules...> {
   }
 
   template <class AnyScope>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value,
-                                                          const AnyScope& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const AnyScope& scope) {
     if constexpr ((AnyScope::Active::has(text_of<Names>) || ...) == Wanted) {
       run_all<Rules...>(value, scope);
     }

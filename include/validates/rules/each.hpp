@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <cstddef>
 #include <type_traits>
@@ -23,7 +22,7 @@ template <Container T>
 using ElementOf = typename Elements<T>::Type;
 
 template <Container T>
-[[VALIDATES_ALWAYS_INLINE]] constexpr decltype(auto) element_at(const auto& iterator) {
+[[gnu::always_inline]] constexpr decltype(auto) element_at(const auto& iterator) {
   if constexpr (Map<T>) {
     return (iterator->second);
   } else if constexpr (std::is_reference_v<decltype(*iterator)>) {
@@ -37,8 +36,8 @@ template <Container T>
 /// Calls `use(iterator, scope)` for each item, with a scope at the item's index or key. It stops
 /// once further items cannot change the result.
 template <Container T>
-[[VALIDATES_ALWAYS_INLINE]] constexpr void for_each_item(const T& items, const auto& scope,
-                                                         const auto& use) {
+[[gnu::always_inline]] constexpr void for_each_item(const T& items, const auto& scope,
+                                                    const auto& use) {
   std::size_t position = 0;
   const auto end = std::ranges::end(items);
   for (auto item = std::ranges::begin(items); item != end && !scope.is_decided();
@@ -98,7 +97,7 @@ struct Each : Rule {
   }
 
   template <class Value>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const Value& value, const auto& scope) {
     if constexpr (Variant<Value>) {
       if (!value.valueless_by_exception())
         visit([&](const auto& held) { run<Each>(held, scope); }, value);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <array>
 #include <string_view>
@@ -33,7 +32,7 @@ struct Field : Rule, MayContainFields {
             .identity = signature_of_constant<Member>()};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& object, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& object, const auto& scope) {
     if (!scope.selection.template has<Member>(name)) return;
     run_all<Rules...>(scope.selection.template read<Member>(object),
                       scope.in_member(object, names));

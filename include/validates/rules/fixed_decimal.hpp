@@ -39,7 +39,7 @@ struct FixedDecimal {
   }
 
   constexpr explicit FixedDecimal(detail::Integer auto whole) {
-    require_in_range(VALIDATES_OVERFLOWS(mul, whole, detail::power_of_ten(Places), units));
+    require_in_range(__builtin_mul_overflow(whole, detail::power_of_ten(Places), &units));
   }
 
   template <int Other>
@@ -61,16 +61,16 @@ struct FixedDecimal {
   constexpr FixedDecimal& operator-=(FixedDecimal other) { return *this = *this - other; }
 
   friend constexpr FixedDecimal operator+(FixedDecimal one, FixedDecimal other) {
-    require_in_range(VALIDATES_OVERFLOWS(add, one.units, other.units, one.units));
+    require_in_range(__builtin_add_overflow(one.units, other.units, &one.units));
     return one;
   }
   friend constexpr FixedDecimal operator-(FixedDecimal one, FixedDecimal other) {
-    require_in_range(VALIDATES_OVERFLOWS(sub, one.units, other.units, one.units));
+    require_in_range(__builtin_sub_overflow(one.units, other.units, &one.units));
     return one;
   }
   friend constexpr FixedDecimal operator-(FixedDecimal number) { return FixedDecimal{} - number; }
   friend constexpr FixedDecimal operator*(FixedDecimal number, detail::Integer auto factor) {
-    require_in_range(VALIDATES_OVERFLOWS(mul, number.units, factor, number.units));
+    require_in_range(__builtin_mul_overflow(number.units, factor, &number.units));
     return number;
   }
   friend constexpr FixedDecimal operator*(detail::Integer auto factor, FixedDecimal number) {
@@ -107,7 +107,7 @@ struct FixedDecimal {
   template <int Exponent>
   [[nodiscard]] constexpr std::strong_ordering compare_with_multiple(auto number) const {
     std::int64_t product = 0;
-    if (!VALIDATES_OVERFLOWS(mul, number, detail::power_of_ten(Exponent), product))
+    if (!__builtin_mul_overflow(number, detail::power_of_ten(Exponent), &product))
       return units <=> product;
     return number > 0 ? std::strong_ordering::less : std::strong_ordering::greater;
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/rules/bound.hpp>
 
 #include <array>
@@ -28,7 +27,7 @@ struct InclusionRule : Rule {
     return {.name = wrong.code, .params = params<typename At::Value>};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if constexpr (Included) {
       if (!(equals_bound<X>(value, scope) || ...)) scope.fail(wrong);
     } else {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/utf8.hpp>
 #include <validates/rules/bound.hpp>
 
@@ -19,8 +18,7 @@ enum class Unit : std::uint8_t { natural, bytes };
 
 /// Returns true if the value has at least `count` code points, items or bytes.
 template <Unit In, class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool has_length_at_least(const Value& value,
-                                                               std::size_t count) {
+[[gnu::always_inline]] constexpr bool has_length_at_least(const Value& value, std::size_t count) {
   if constexpr (Text<Value>) {
     return In == Unit::bytes ? as_text(value).size() >= count
                              : has_code_points(as_text(value), count);
@@ -36,7 +34,7 @@ template <Unit In, class Value>
 /// `long_enough` and `short_enough` compare the value's length with a minimum and a maximum. A
 /// member or input that is empty imposes no bound.
 template <Unit In, class Count>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool long_enough(const auto& value, const Count& count) {
+[[gnu::always_inline]] constexpr bool long_enough(const auto& value, const Count& count) {
   if constexpr (Nullable<Count>) {
     return !count || long_enough<In>(value, content_of(count));
   } else {
@@ -46,7 +44,7 @@ template <Unit In, class Count>
 }
 
 template <Unit In, class Count>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool short_enough(const auto& value, const Count& count) {
+[[gnu::always_inline]] constexpr bool short_enough(const auto& value, const Count& count) {
   if constexpr (Nullable<Count>) {
     return !count || short_enough<In>(value, content_of(count));
   } else {
@@ -120,7 +118,7 @@ struct MinLength : LengthRule<In, Min> {
   }
 
   template <class Value>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const Value& value, const auto& scope) {
     if (!long_enough<In>(value, read_bound<Min, int>(scope)))
       fail_at_bound<Min, int>(too_short<Value>, scope);
   }
@@ -142,7 +140,7 @@ struct MaxLength : LengthRule<In, Max> {
   }
 
   template <class Value>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const Value& value, const auto& scope) {
     if (!short_enough<In>(value, read_bound<Max, int>(scope)))
       fail_at_bound<Max, int>(too_long<Value>, scope);
   }
@@ -155,7 +153,7 @@ struct Length : LengthRule<Unit::natural, Min, Max> {
     return {.name = "length", .params = range_params<Min, Max, int>};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     MinLength<Min>::check(value, scope);
     MaxLength<Max>::check(value, scope);
   }
@@ -174,7 +172,7 @@ struct ExactLength : LengthRule<Unit::natural, Count> {
   }
 
   template <class Value>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Value& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const Value& value, const auto& scope) {
     const auto& count = read_bound<Count, int>(scope);
     if (!long_enough<Unit::natural>(value, count) || !short_enough<Unit::natural>(value, count)) {
       fail_at_bound<Count, int>(wrong_length<Value>, scope);

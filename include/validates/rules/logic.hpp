@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <cstddef>
 
@@ -15,7 +14,7 @@ struct InTurn : Group<Rules...> {
     return Group<Rules...>::template describe_as<At>("in_turn");
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     [[maybe_unused]] const std::size_t before = scope.failures();
     static_cast<void>(((run<Rules>(value, scope), scope.failures() == before) && ...));
   }

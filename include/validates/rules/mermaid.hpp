@@ -39,7 +39,7 @@ inline bool is_mermaid_id(const std::string& name) {
 /// Appends one state machine to `diagram`. If it is the diagram's only machine, state names cannot
 /// clash with another machine's, so they are used as ids where possible.
 inline void draw_machine(const Description& machine, bool is_only_machine, std::string& diagram) {
-  const ConstexprVector<Scalar> states = reachable_from(machine, starting_states(machine));
+  const std::vector<Scalar> states = reachable_from(machine, starting_states(machine));
   const auto id = [&](const Scalar& state) {
     if (is_only_machine && is_mermaid_id(state.to_string())) return state.to_string();
     std::size_t position = 0;

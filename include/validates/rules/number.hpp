@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/rules/decimal.hpp>
 
 #include <array>
@@ -14,7 +13,7 @@ namespace validates {
 namespace detail {
 
 template <class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool is_multiple(const Value& value, std::int64_t divisor) {
+[[gnu::always_inline]] constexpr bool is_multiple(const Value& value, std::int64_t divisor) {
   if constexpr (std::derived_from<Value, Decimal>) {
     return value.is_multiple_of(static_cast<std::uint64_t>(divisor));
   } else if constexpr (std::is_signed_v<Value>) {
@@ -43,7 +42,7 @@ struct Parity : WholeNumberRule {
     return {.name = wrong.code};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (!is_multiple(value, 1) || is_multiple(value, 2) != Even) scope.fail(wrong);
   }
 };

@@ -18,7 +18,7 @@ namespace detail {
 
 /// Returns the error message for a pattern that is not `ok()`. The format string is checked at run
 /// time, because a compile-time check would slow down every file that includes this header.
-[[VALIDATES_COLD]] inline std::string invalid_pattern_message(const re2::RE2& pattern) {
+inline std::string invalid_pattern_message(const re2::RE2& pattern) {
   return fmt::format(fmt::runtime(R"(the pattern "{}" is not valid: {})"),
                      pattern.pattern().c_str(), pattern.error().c_str());
 }

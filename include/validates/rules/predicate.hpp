@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/rules/changed.hpp>
 
 #include <array>
@@ -105,7 +104,7 @@ constexpr bool call_with_parent(const Value& value, const Parent& parent, const 
 }
 
 template <class Test, class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool call_predicate(const Value& value, const auto& scope) {
+[[gnu::always_inline]] constexpr bool call_predicate(const Value& value, const auto& scope) {
   constexpr Test test{};
   if constexpr (std::is_base_of_v<ComparesStates, Test>) {
     return test.holds(scope);
@@ -149,7 +148,7 @@ struct Predicate : Rule {
     return {.name = "rule", .params = params};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (!call_predicate<Test>(value, scope)) scope.fail(refused);
   }
 };

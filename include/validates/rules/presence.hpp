@@ -2,7 +2,6 @@
 
 #include <validates/core/rule.hpp>
 #include <validates/detail/core/blank_text.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 namespace validates {
 namespace detail {
@@ -10,7 +9,7 @@ namespace detail {
 /// Returns true for empty optionals, pointers and containers, and for text that has only white
 /// space and invisible characters. `false` and `0` are not blank.
 template <class Value>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool is_blank(const Value& value) {
+[[gnu::always_inline]] constexpr bool is_blank(const Value& value) {
   if constexpr (Nullable<Value>) {
     return !value || is_blank(content_of(value));
   } else if constexpr (Text<Value>) {
@@ -40,7 +39,7 @@ struct Presence : Rule {
     return {.name = "presence"};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (is_blank(value)) scope.fail(blank);
   }
 };
@@ -78,7 +77,7 @@ struct AllowBlank : Group<Rules...> {
     return Group<Rules...>::template describe_as<At>("allow_blank");
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (!is_blank(value)) run_all<Rules...>(value, scope);
   }
 };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <type_traits>
 
@@ -26,7 +25,7 @@ struct RulesOf : Rule, MayContainFields {
             .rules = Included::template describe<Site<Base, Base, At::deep>>()};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const Base& base, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const Base& base, const auto& scope) {
     Included::check(base, scope.as_base_model(base));
   }
 };

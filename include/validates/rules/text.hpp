@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/utf8.hpp>
 
 #include <array>
@@ -32,7 +31,7 @@ struct Format : TextRule {
     return {.name = text_of<Name>};
   }
 
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr void check(const auto& value, const auto& scope) {
+  [[gnu::always_inline]] static constexpr void check(const auto& value, const auto& scope) {
     if (!Accepts(as_text(value))) scope.fail(invalid);
   }
 };

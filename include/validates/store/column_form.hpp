@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 namespace validates::store {
@@ -32,10 +31,11 @@ struct ColumnForm {
     timestamp,
   };
 
-  std::size_t column = 0;
   Kind kind = Kind::decimal;
   std::int64_t scale = 0;
   Items items = Items::no_array;
+
+  bool operator==(const ColumnForm&) const = default;
 };
 
 }  // namespace validates::store

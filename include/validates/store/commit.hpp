@@ -1,5 +1,8 @@
 #pragma once
 
+#include <validates/store/group_limit.hpp>
+#include <validates/store/query.hpp>
+#include <validates/store/reference.hpp>
 #include <validates/store/table.hpp>
 #include <validates/store/value.hpp>
 
@@ -72,16 +75,35 @@ struct Commit {
   /// the returned steps in the same commit. A store that restarts the commit calls it again. The
   /// returned steps must not generate values.
   std::function<std::vector<Step>(const std::vector<Row>& inserted)> finish{};
-  /// True if the caller has not read the rows that it updates, although it may have read a fence.
-  /// An update may therefore assign the value that a column already holds. The store may return an
-  /// empty `Failure` whenever that is cheaper; the caller then reads and retries.
-  bool tentative = false;
+  /// True if the caller updates rows that it has not read, so that an update may assign the value
+  /// which a column already holds. The store may skip diagnosing a failure and return an empty
+  /// `Failure`, since the caller will read the rows and retry.
+  bool blind_update = false;
 
   /// A database may store other values than it was given, as when a trigger fills a column. Once
   /// `steps` have applied, and before `finish`, such a store calls this with the position of each
   /// insert and update and the row as it now is. A store that has nothing to report and nothing to
   /// generate may call `finish` before it applies any step.
   std::function<void(std::size_t step, Row stored)> on_altered_row{};
+
+  /// The commit throws `StoreError` unless the store holds these references.
+  std::vector<const Reference*> references{};
+  /// These must hold once the commit's `steps` have applied. No other commit that has a limit on
+  /// the same scope may come between that check and the end of this commit.
+  std::vector<GroupLimit> limits{};
+  /// These must all hold at one moment before any step applies. From then until the end of this
+  /// commit, no other commit that has guards may change those listings. If a guard does not hold,
+  /// the failure's step is `at_commit` and its violation is a `condition`.
+  std::vector<ListGuard> guards{};
+
+  // A store may ignore the hints below, which only save round trips.
+
+  /// Unless this is empty, it is the key of the receipt that the commit or its `finish` inserts.
+  /// If that receipt exists, the store may return it in place of any other failure.
+  Row receipt_key{};
+  /// True if the store may skip diagnosing a failed condition and report the step's first, since
+  /// the caller will retry. The caller never gives this hint twice in a row.
+  bool may_assume_lost_race = false;
 };
 
 struct Violation {
@@ -120,6 +142,18 @@ struct Failure {
   std::size_t step = 0;
   std::vector<Violation> violations{};
 
+  // Where one of the next three members is set, the only violation is a `constraint`.
+
+  /// These positions in the commit's `references` name each parent that the step's row lacks. A
+  /// missing parent comes before the violation of a key or a unique index.
+  std::vector<std::size_t> missing_parents{};
+  /// If the step is an erase that children refused, this is their table's name where it is known.
+  std::string children_table{};
+  /// These are positions in the commit's `limits`, in ascending order. The step is `at_commit`.
+  std::vector<std::size_t> broken_limits{};
+  /// If this is set, it is the row that has the commit's `receipt_key`, and no other member counts.
+  std::optional<Row> receipt{};
+
   bool operator==(const Failure&) const = default;
 };
 
@@ -128,7 +162,3 @@ struct Failure {
 Step insertion(const Table& table, Row row);
 
 }  // namespace validates::store
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/store/commit.ipp>
-#endif

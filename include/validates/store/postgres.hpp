@@ -1,21 +1,14 @@
 #pragma once
 
-#include <validates/detail/core/config.hpp>
-#include <validates/store/store.hpp>
+#include <validates/store/forwarding_store.hpp>
 
 #include <libpq-fe.h>
 
 #include <chrono>
 #include <cstddef>
-#include <memory>
-#include <optional>
 #include <string>
-#include <vector>
 
 namespace validates {
-namespace store::detail::postgres {
-class Adapter;
-}  // namespace store::detail::postgres
 
 struct PostgresOptions {
   /// Limits how long one call may take, from waiting for a connection to the last answer. It must
@@ -28,7 +21,7 @@ struct PostgresOptions {
 };
 
 /// Stores rows in a PostgreSQL database. Using the store in a forked child throws `StoreError`.
-class PostgresStore final : public Store {
+class PostgresStore final : public ForwardingStore {
  public:
   /// `conninfo` is libpq's connection string or URL. Connections are made when they are needed.
   explicit PostgresStore(const std::string& conninfo, const PostgresOptions& options = {});
@@ -36,28 +29,6 @@ class PostgresStore final : public Store {
   /// Works on the caller's connection, which must outlive the store, under the caller's timeouts.
   /// Inside an open transaction a write is a savepoint, and lasts only if the caller commits.
   explicit PostgresStore(PGconn* connection);
-
-  VALIDATES_INLINE ~PostgresStore() override;
-
-  VALIDATES_INLINE void prepare(const store::Table& table) override;
-  [[nodiscard]] VALIDATES_INLINE std::vector<store::Mismatch> verify(
-      const store::Table& table) override;
-  [[nodiscard]] VALIDATES_INLINE std::string ddl(const store::Table& table) const override;
-  [[nodiscard]] VALIDATES_INLINE std::optional<store::Row> read(const store::Table& table,
-                                                                const store::Row& key) override;
-  [[nodiscard]] VALIDATES_INLINE std::vector<store::Row> scan(const store::Table& table,
-                                                              const store::Range& range) override;
-  [[nodiscard]] VALIDATES_INLINE std::optional<store::Failure> commit(
-      const store::Commit& commit) override;
-  [[nodiscard]] VALIDATES_INLINE Timestamp now() override;
-  [[nodiscard]] VALIDATES_INLINE store::CrossRowStore* cross_row() override;
-
- private:
-  std::unique_ptr<store::detail::postgres::Adapter> adapter_;
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/store/postgres.ipp>
-#endif

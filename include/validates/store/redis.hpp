@@ -1,20 +1,13 @@
 #pragma once
 
-#include <validates/detail/core/config.hpp>
-#include <validates/store/store.hpp>
+#include <validates/store/forwarding_store.hpp>
 
 #include <chrono>
 #include <cstddef>
-#include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace validates {
-namespace store::detail::redis {
-class Client;
-}  // namespace store::detail::redis
 
 struct RedisOptions {
   /// Stores with different namespaces share nothing. The namespace is the hash tag of all the
@@ -30,29 +23,11 @@ struct RedisOptions {
 /// Keeps tables on a Redis server of version 7 or later. Commits are as durable as that server's
 /// settings make them. Each process must open its own store: in a forked child, every call on an
 /// inherited store throws `StoreError`.
-class RedisStore final : public Store {
+class RedisStore final : public ForwardingStore {
  public:
   /// Connects to `redis://[[user]:password@]host[:port][/database]`. Throws `StoreError` unless
   /// the server's `maxmemory-policy` is `noeviction`.
   explicit RedisStore(std::string_view url, const RedisOptions& options = {});
-  VALIDATES_INLINE ~RedisStore() override;
-
-  VALIDATES_INLINE void prepare(const store::Table& table) override;
-  [[nodiscard]] VALIDATES_INLINE std::optional<store::Row> read(const store::Table& table,
-                                                                const store::Row& key) override;
-  [[nodiscard]] VALIDATES_INLINE std::vector<store::Row> scan(const store::Table& table,
-                                                              const store::Range& range) override;
-  [[nodiscard]] VALIDATES_INLINE std::optional<store::Failure> commit(
-      const store::Commit& commit) override;
-  [[nodiscard]] VALIDATES_INLINE Timestamp now() override;
-  [[nodiscard]] VALIDATES_INLINE store::CrossRowStore* cross_row() override;
-
- private:
-  std::unique_ptr<store::detail::redis::Client> client_;
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/store/redis/redis_store.ipp>
-#endif

@@ -1,19 +1,25 @@
 #pragma once
 
-#include <validates/detail/core/config.hpp>
 #include <validates/store/commit.hpp>
+#include <validates/store/group_limit.hpp>
+#include <validates/store/query.hpp>
+#include <validates/store/reference.hpp>
 #include <validates/store/store_error.hpp>
 #include <validates/store/table.hpp>
 #include <validates/store/value.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 namespace validates {
 
+class ForwardingStore;
 class Store;
 class StoreObserver;
 
@@ -23,28 +29,43 @@ class CascadeRegistry;
 
 namespace store {
 
-class CrossRowStore;
-
-/// Selects consecutive entries of an index, which is ordered by its columns and then by the primary
-/// key.
-struct Range {
-  /// This is a position in the table's `indexes`. If it is empty, the range runs over the primary
-  /// key.
-  std::optional<std::size_t> index{};
-  /// The leading columns must equal these values. A null matches nothing.
-  Row prefix{};
-  /// `after` and `before` are exclusive bounds on the columns that follow the prefix. Each covers
-  /// as many columns as it has values, and is compared as a tuple.
-  Row after{};
-  Row before{};
-  std::size_t limit = 1;
-};
+/// A call must end by its deadline or by the store's own timeout, whichever comes first.
+using Deadline = std::chrono::steady_clock::time_point;
+inline constexpr Deadline no_deadline = Deadline::max();
 
 /// Describes one way in which a stored table does not fit a caller's view of it.
 struct Mismatch {
   std::string problem{};
-  /// This SQL fixes the problem. It is empty if no such SQL is known.
-  std::string mend{};
+
+  /// This is empty if no SQL is known to fix the problem.
+  std::string fix_sql{};
+};
+
+/// Says what holds for all of a store's tables.
+struct StoreTraits {
+  /// True if a column records the scale of its decimals. Otherwise the library puts the scale in
+  /// the column's name, so that a model with another scale cannot misread the stored integers.
+  bool has_decimal_columns = false;
+
+  /// True if `TableTraits::reuses_keys` can be true.
+  bool may_reuse_keys = false;
+
+  /// True if `TableTraits::tenant` can differ from one call to the next.
+  bool can_change_tenant = false;
+};
+
+/// Says what a caller's view cannot tell about a stored table.
+struct TableTraits {
+  /// True if the store may generate the key of an erased row again.
+  bool reuses_keys = false;
+
+  /// This names the tenant that the store acts for, among those that share one of the library's
+  /// tables. It is empty for the tenant that owns the table, and on a store without tenants.
+  std::string tenant{};
+
+  /// This has the precision of each timestamp column, at the column's position. It is empty if all
+  /// of them hold microseconds.
+  std::vector<std::chrono::microseconds> time_units{};
 };
 
 namespace detail {
@@ -57,51 +78,78 @@ struct ChildTable;
 /// are none yet and `create` is false.
 RowQueues* row_queues_of(Store& store, bool create);
 
-/// Implements the default `Store::verify`.
-std::vector<Mismatch> verify_by_reading(Store& store, const Table& table);
-
 }  // namespace detail
 }  // namespace store
 
 /// The interface through which writes reach a database. Every call is safe from any thread, and
 /// throws `StoreError` on a fault. The conformance suite in `validates/testing` defines the
-/// behaviour.
+/// behaviour. Most stores of your own should derive from `StepStore` or `ForwardingStore`.
 class Store {
  public:
   Store() = default;
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
-  VALIDATES_INLINE virtual ~Store();
+  virtual ~Store();
 
-  /// Creates the table and its indexes unless the table exists. Several processes may call this at
-  /// once. It throws if an existing table does not fit `table`, and never alters or drops anything.
-  virtual void prepare(const store::Table& table) = 0;
+  /// Creates the table and its indexes unless the table exists, and makes the store hold the
+  /// references whose child is `table`. From then on they bind every commit. It throws if an
+  /// existing table does not fit `table`, and never drops anything. Several processes may call it
+  /// at once.
+  ///
+  /// If two tables refer to each other, the first is prepared before its parent exists. A store may
+  /// leave that reference unfinished, since the list for the second table repeats it.
+  virtual void prepare(const store::Table& table, store::References references = {}) = 0;
 
-  [[nodiscard]] virtual std::optional<store::Row> read(const store::Table& table,
-                                                       const store::Row& key) = 0;
+  /// Returns the ways in which the stored table does not fit, and changes nothing.
+  [[nodiscard]] virtual std::vector<store::Mismatch> verify(const store::Table& table,
+                                                            store::References references = {}) = 0;
 
-  [[nodiscard]] virtual std::vector<store::Row> scan(const store::Table& table,
-                                                     const store::Range& range) = 0;
+  /// Returns the SQL that creates the table, with its `checks` and foreign keys. A store without
+  /// SQL returns an empty string.
+  [[nodiscard]] virtual std::string ddl(const store::Table& table,
+                                        store::References references = {}) const = 0;
 
-  /// Applies all the steps atomically and durably, or applies none and returns the reason.
-  [[nodiscard]] virtual std::optional<store::Failure> commit(const store::Commit& commit) = 0;
+  /// Returns the row for each key, if there is one. The rows need not be from one moment.
+  [[nodiscard]] virtual std::vector<std::optional<store::Row>> read_many(
+      const store::Table& table, std::span<const store::Row> keys,
+      store::Deadline deadline = store::no_deadline) = 0;
+
+  /// Returns the first rows of the range.
+  [[nodiscard]] virtual std::vector<store::Row> scan(
+      const store::Table& table, const store::Range& range,
+      store::Deadline deadline = store::no_deadline) = 0;
+
+  /// Visits the rows of one page in order. All of them are from one moment.
+  [[nodiscard]] virtual store::ListResult list(const store::ListQuery& query,
+                                               const store::RowVisitor& visit,
+                                               store::Deadline deadline = store::no_deadline) = 0;
+
+  /// Returns whether the stored rows meet the limit right now, and writes nothing.
+  [[nodiscard]] virtual bool meets(const store::GroupLimit& limit,
+                                   store::Deadline deadline = store::no_deadline) = 0;
+
+  /// Applies all the steps atomically and durably, or applies none and returns the reason. An
+  /// insert may assign a generated key that it got from `next_key`.
+  [[nodiscard]] virtual std::optional<store::Failure> commit(
+      const store::Commit& commit, store::Deadline deadline = store::no_deadline) = 0;
+
+  /// Returns a value for the table's generated key that the store will not generate for another
+  /// row. A store that cannot set one aside returns the value that it would generate after
+  /// `skipped` others, and the caller starts over if another insert takes that value first.
+  [[nodiscard]] virtual std::int64_t next_key(const store::Table& table, std::size_t skipped,
+                                              store::Deadline deadline = store::no_deadline) = 0;
 
   /// Reads the clock that `store::Now` refers to.
-  [[nodiscard]] virtual Timestamp now() = 0;
+  [[nodiscard]] virtual Timestamp now(store::Deadline deadline = store::no_deadline) = 0;
 
-  /// Returns the ways in which the stored table does not fit `table`, and changes nothing. The
-  /// default implementation reads the table and each index, and reports only the first mismatch.
-  [[nodiscard]] virtual std::vector<store::Mismatch> verify(const store::Table& table) {
-    return store::detail::verify_by_reading(*this, table);
-  }
+  [[nodiscard]] virtual store::StoreTraits traits() const = 0;
 
-  /// Returns the SQL that creates the table, including its `checks`. A store without SQL returns an
-  /// empty string.
-  [[nodiscard]] virtual std::string ddl(const store::Table& /*table*/) const { return {}; }
+  [[nodiscard]] virtual store::TableTraits traits_of(
+      const store::Table& table, store::Deadline deadline = store::no_deadline) = 0;
 
-  /// Returns the interface that rules across rows need, or null if the store lacks it. The result
-  /// lives as long as the store.
-  [[nodiscard]] virtual store::CrossRowStore* cross_row() { return nullptr; }
+  /// Calls `read_many` for one key.
+  [[nodiscard]] std::optional<store::Row> read(const store::Table& table, const store::Row& key,
+                                               store::Deadline deadline = store::no_deadline);
 
   /// Makes `observer` hear of the writes, inboxes and locks that use this store. Null turns that
   /// off. The observer must outlive every call that has begun while it was set.
@@ -109,6 +157,7 @@ class Store {
   [[nodiscard]] StoreObserver* observer() const { return observer_; }
 
  private:
+  friend ForwardingStore;
   friend detail::CascadeRegistry;
   friend store::detail::RowQueues* store::detail::row_queues_of(Store& store, bool create);
 
@@ -116,12 +165,11 @@ class Store {
   /// The store owns these. The first write that loses a race creates them.
   std::atomic<store::detail::ProcessRowQueues*> row_queues_ = nullptr;
 
+  /// This is the store that a chain of wrappers ends in. All of them use its `child_tables_`.
+  Store* innermost_ = this;
+
   /// The store owns this list, which only grows.
   std::atomic<const store::detail::ChildTable*> child_tables_ = nullptr;
 };
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/store/store.ipp>
-#endif

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/store/column_form.hpp>
 #include <validates/store/value.hpp>
 
 #include <cstddef>
@@ -22,6 +23,9 @@ struct Column {
   /// primary key that is a single integer, counting from 1. Any other column needs a default in an
   /// existing SQL table.
   bool generated = false;
+
+  /// This is set if the type alone does not say what the values stand for.
+  std::optional<ColumnForm> form{};
 
   /// Returns the value that existing rows should get when the column is added, or nothing if no one
   /// value is right for them all. Without this function, they get null, zero or an empty value.
@@ -107,7 +111,7 @@ inline bool has_generated(const Table& table) {
 }
 
 /// True if the primary key is a single generated integer.
-inline bool counts_its_key(const Table& table) {
+inline bool has_auto_increment_key(const Table& table) {
   const Column& first = table.columns[table.primary_key.front()];
   return table.primary_key.size() == 1 && first.generated && first.type == Type::integer;
 }

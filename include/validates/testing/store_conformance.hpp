@@ -27,7 +27,3 @@ namespace testing {
 
 }  // namespace testing
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/testing/store_conformance.ipp>
-#endif

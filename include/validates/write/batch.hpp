@@ -216,7 +216,3 @@ BatchOutcome transact(Store& store, Function function, const WriteOptions& optio
 std::size_t prune_batch_receipts(Store& store, std::chrono::duration<double> age);
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/batch.ipp>
-#endif

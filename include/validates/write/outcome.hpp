@@ -74,13 +74,10 @@ class OutcomeBase {
  protected:
   OutcomeBase(Status status, Report report) : status_{status}, report_{std::move(report)} {}
 
-  /// This is a template so that only the files that call it compile the formatting of messages.
-  template <class = void>
   void throw_if_refused() const {
     if (!ok()) throw ValidationError{report_};
   }
 
-  template <class = void>
   void throw_unless_known(bool has_record) const {
     throw_if_refused();
     if (!has_record) throw ValidationError{report_of(record_erased)};

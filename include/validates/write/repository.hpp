@@ -33,10 +33,8 @@ namespace validates {
 namespace detail {
 
 // The functions of `Repository` that are the same for every model.
-void create_library_tables(Store& store);
-std::vector<store::Mismatch> with_library_mismatches(Store& store,
-                                                     std::vector<store::Mismatch> own);
-std::string ddl_with_checks(const TableMapping& mapping);
+void create_tables(const TableMapping& mapping);
+std::vector<store::Mismatch> verify_tables(const TableMapping& mapping);
 std::size_t prune_table_receipts(const TableMapping& mapping, std::chrono::duration<double> age);
 
 }  // namespace detail
@@ -60,35 +58,17 @@ class Repository {
   /// Creates the table, its indexes and the library's own tables where they are missing. It is safe
   /// to repeat, also from several processes at once. It never alters or drops an SQL table that is
   /// in use. If one differs, it throws `StoreError` with what `verify_table` would say.
-  void create_table() const {
-    detail::create_library_tables(*mapping_->store);
-    if constexpr (detail::HasCrossRowRules<T>) {
-      detail::create_related_tables(*mapping_);
-    } else {
-      mapping_->store->prepare(mapping_->table);
-    }
-  }
+  void create_table() const { detail::create_tables(*mapping_); }
 
   /// Returns each way in which the stored table, or one of the library's own, differs from what the
   /// model needs.
   [[nodiscard]] std::vector<store::Mismatch> verify_table() const {
-    Store& store = *mapping_->store;
-    if constexpr (detail::HasCrossRowRules<T>) {
-      return detail::with_library_mismatches(store, detail::verify_related_table(*mapping_));
-    } else {
-      return detail::with_library_mismatches(store, store.verify(mapping_->table));
-    }
+    return detail::verify_tables(*mapping_);
   }
 
   /// Returns the table's SQL for a migration tool, with a CHECK for each rule that SQL can state
   /// exactly.
-  [[nodiscard]] std::string ddl() const {
-    if constexpr (detail::HasCrossRowRules<T>) {
-      return detail::related_table_ddl(*mapping_);
-    } else {
-      return detail::ddl_with_checks(*mapping_);
-    }
-  }
+  [[nodiscard]] std::string ddl() const { return detail::model_table_ddl(*mapping_); }
 
   template <class Inputs = NoInputs>
   Outcome<T> insert(T snapshot, const WriteOptions& options = {}, const Inputs& inputs = {}) const {
@@ -122,9 +102,9 @@ class Repository {
     detail::run_bulk_insert(
         *mapping_->store,
         {mapping_->table.name, mapping_->owner, records.size(), options.group_size, options.fence,
-         options.deadline.value_or(store::detail::Deadline::max()), options_of, request_of, stage,
-         deliver, options.progress});
-    return outcomes_of(std::move(results));
+         options.deadline.value_or(store::no_deadline), options_of, request_of, stage, deliver,
+         options.progress});
+    return outcomes_of(std::move(results), options.deadline.value_or(store::no_deadline));
   }
 
   /// Replaces the stored record, if that still has the version that `snapshot` has.
@@ -259,7 +239,9 @@ class Repository {
                                                                inputs, options.version};
                             operate(staging);
                           });
-    if (result.status == Status::replayed) mapping_->complete(std::array{&result.records.at(0)});
+    if (result.status == Status::replayed)
+      mapping_->complete(std::array{&result.records.at(0)},
+                         options.deadline.value_or(store::no_deadline));
     return outcome_of(std::move(result));
   }
 
@@ -287,13 +269,13 @@ class Repository {
             has_values};
   }
 
-  [[nodiscard]] std::vector<Outcome<T>> outcomes_of(
-      std::vector<detail::WriteResult> results) const {
+  [[nodiscard]] std::vector<Outcome<T>> outcomes_of(std::vector<detail::WriteResult> results,
+                                                    store::Deadline deadline) const {
     std::vector<detail::WrittenRecord*> replayed;
     for (detail::WriteResult& result : results) {
       if (result.status == Status::replayed) replayed.push_back(&result.records.at(0));
     }
-    mapping_->complete(replayed);
+    mapping_->complete(replayed, deadline);
     std::vector<Outcome<T>> outcomes;
     outcomes.reserve(results.size());
     for (detail::WriteResult& result : results) outcomes.push_back(outcome_of(std::move(result)));
@@ -357,7 +339,3 @@ class Repository {
 std::string library_ddl(const Store& store);
 
 }  // namespace validates
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/repository.ipp>
-#endif

@@ -27,17 +27,6 @@ if(TARGET validates::sqlite)
   target_link_libraries(signup PRIVATE validates::sqlite)
 endif()
 
-if(MIXED)
-  add_executable(mixed signup.cpp header_only_half.cpp)
-  target_compile_definitions(mixed PRIVATE MIXED)
-  target_link_libraries(mixed PRIVATE validates::sqlite)
-endif()
-
-if(EXISTS "${PROJECT_SOURCE_DIR}/adapter.cpp")
-  add_executable(adapter adapter.cpp)
-  target_link_libraries(adapter PRIVATE validates::testing)
-endif()
-
 # For the test to read: which of these targets the library brought along.
 set(brought "")
 foreach(target IN ITEMS validates::core validates::write validates::sqlite validates::testing

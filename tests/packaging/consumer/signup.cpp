@@ -2,8 +2,6 @@
 #include <validates/validates.hpp>
 #include <validates/write/repository.hpp>
 
-#include "header_only_half.hpp"
-
 #include <fmt/core.h>
 #include <boost/hana/adapt_struct.hpp>
 
@@ -20,12 +18,7 @@ BOOST_HANA_ADAPT_STRUCT(User, id, email, team);
 VALIDATES(User, primary_key<&User::id>, uniqueness<&User::email>, is::count_at_most<1, &User::team>)
 
 int main() try {
-#ifdef MIXED
-  const auto opened = open_users();
-  validates::SqliteStore& store = *opened;
-#else
   validates::SqliteStore store{"users.db"};
-#endif
   validates::Repository<User> users{store, "users"};
   users.create_table();
 

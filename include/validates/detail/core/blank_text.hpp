@@ -1,6 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/utf8.hpp>
 
 #include <cstddef>
@@ -44,7 +43,7 @@ constexpr std::size_t skip_while(bool (*skips)(char32_t), std::string_view text,
   return at;
 }
 
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool is_blank_text(std::string_view text) {
+[[gnu::always_inline]] constexpr bool is_blank_text(std::string_view text) {
   const bool starts_with_visible_ascii =
       !text.empty() && static_cast<signed char>(text.front()) > ' ';
   return !starts_with_visible_ascii && skip_while(is_blank_character, text, 0) == text.size();

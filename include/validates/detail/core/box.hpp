@@ -1,7 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
-
 #include <utility>
 
 namespace validates::detail {
@@ -38,7 +36,7 @@ class Box {
   const T* operator->() const { return value_; }
 
  private:
-  [[VALIDATES_NOINLINE]] static void destroy(T* value) { delete value; }
+  static void destroy(T* value) { delete value; }
 
   T* value_ = nullptr;
 };

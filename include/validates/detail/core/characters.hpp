@@ -1,7 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
-
 #include <cstddef>
 #include <string_view>
 
@@ -50,9 +48,8 @@ constexpr bool skip(std::string_view& text, char c) {
 }
 
 /// Removes `word` from the front of the text, ignoring the text's case, and returns whether it was
-/// there. `word` must be in lower case. The function is rarely needed, so inlining it is not worth
-/// the compile time.
-[[VALIDATES_NOINLINE]] constexpr bool skip_word(std::string_view& text, std::string_view word) {
+/// there. `word` must be in lower case.
+constexpr bool skip_word(std::string_view& text, std::string_view word) {
   if (text.size() < word.size()) return false;
   for (std::size_t i = 0; i < word.size(); ++i) {
     if ((ascii_letters.has(text[i]) ? text[i] | 0x20 : text[i]) != word[i]) return false;

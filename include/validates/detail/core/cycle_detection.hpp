@@ -10,10 +10,8 @@ namespace validates::detail {
 
 /// Records the shared objects of a recursive model that one validation has entered. Validating a
 /// graph then takes time proportional to its size, not to its number of paths. The first 64 objects
-/// need no allocation. The class is a template so that only files with nested models compile its
-/// `std::set`.
-template <class = void>
-class BasicVisited {
+/// need no allocation.
+class Visited {
  public:
   /// A visit counts only within the current pass. Rules whose errors do not count run in a separate
   /// pass, so that the objects they visit are checked again by the rules whose errors do count.
@@ -21,10 +19,10 @@ class BasicVisited {
   std::size_t pass_count = 0;
 
   // NOLINTNEXTLINE: `inline_entries_` is left uninitialised, since most validations never use it.
-  constexpr BasicVisited() {}
-  BasicVisited(const BasicVisited&) = delete;
-  BasicVisited& operator=(const BasicVisited&) = delete;
-  constexpr ~BasicVisited() {
+  constexpr Visited() {}
+  Visited(const Visited&) = delete;
+  Visited& operator=(const Visited&) = delete;
+  constexpr ~Visited() {
     if (size_ > inline_capacity) delete overflow_;
   }
 
@@ -68,8 +66,6 @@ class BasicVisited {
   // A raw pointer keeps the class usable at compile time.
   std::set<Entry>* overflow_ = nullptr;
 };
-
-using Visited = BasicVisited<>;
 
 /// A model that is being validated, linked to the model that contains it. The types of the
 /// enclosing models and places are erased, so a model can contain itself without endless template

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
-
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
@@ -29,14 +27,12 @@ constexpr std::string_view last_identifier(std::string_view signature) {
 
 template <auto Constant>
 constexpr auto signature_of_constant() {
-  return std::string_view{VALIDATES_SIGNATURE,
-                          sizeof VALIDATES_SIGNATURE - sizeof VALIDATES_SIGNATURE_END};
+  return std::string_view{__PRETTY_FUNCTION__, sizeof __PRETTY_FUNCTION__ - sizeof "]"};
 }
 
 template <class Type>
 constexpr auto signature_of_type() {
-  return std::string_view{VALIDATES_SIGNATURE,
-                          sizeof VALIDATES_SIGNATURE - sizeof VALIDATES_SIGNATURE_END};
+  return std::string_view{__PRETTY_FUNCTION__, sizeof __PRETTY_FUNCTION__ - sizeof "]"};
 }
 
 /// The unqualified name of a constant: "address" for `&House::address`, and "paid" for
@@ -68,7 +64,7 @@ using OwnerOf = typename MemberPointer<std::remove_cv_t<decltype(Member)>>::Owne
 /// Reads a data member or calls a const getter.
 template <auto Member, class Object>
   requires std::is_invocable_v<decltype(Member), const Object&>
-[[VALIDATES_ALWAYS_INLINE]] constexpr decltype(auto) read_member(const Object& object) {
+[[gnu::always_inline]] constexpr decltype(auto) read_member(const Object& object) {
   if constexpr (std::is_member_function_pointer_v<decltype(Member)>) {
     return (object.*Member)();
   } else {

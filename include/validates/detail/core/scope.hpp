@@ -2,7 +2,6 @@
 
 #include <validates/core/fixed_string.hpp>
 #include <validates/core/report.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/place.hpp>
 #include <validates/detail/core/reflection.hpp>
 
@@ -56,14 +55,14 @@ struct EveryMember {
   }
 
   template <auto Member>
-  [[VALIDATES_ALWAYS_INLINE]] static constexpr decltype(auto) read(const auto& model) {
+  [[gnu::always_inline]] static constexpr decltype(auto) read(const auto& model) {
     return read_member<Member>(model);
   }
 };
 
 template <class Place>
-[[VALIDATES_NOINLINE, VALIDATES_COLD]] ErrorData& add_error(Report& report, const ErrorKind& kind,
-                                                            std::string_view model, Place place) {
+[[gnu::cold]] ErrorData& add_error(Report& report, const ErrorKind& kind, std::string_view model,
+                                   Place place) {
   ErrorData& error = Internals::add(report, kind, model);
   place.write(error.path);
   return error;
@@ -92,8 +91,7 @@ struct Scope {
   /// Reports an error at this scope's place. `params` are the parameters that are known only at run
   /// time.
   template <class... Params>
-  [[VALIDATES_ALWAYS_INLINE]] constexpr void fail(const ErrorKind& kind,
-                                                  const Params&... params) const {
+  [[gnu::always_inline]] constexpr void fail(const ErrorKind& kind, const Params&... params) const {
     if constexpr (collects_errors) {
       [[maybe_unused]] ErrorData& error = add_error(*sink, kind, type_key<Model>, place);
       if constexpr (!std::same_as<Derived, Model>) error.derived_model = type_key<Derived>;
@@ -125,12 +123,12 @@ struct Scope {
   }
 
   template <class Step>
-  [[VALIDATES_ALWAYS_INLINE, nodiscard]] constexpr auto below(Step step) const {
+  [[gnu::always_inline, nodiscard]] constexpr auto below(Step step) const {
     return with_place(ChildPlace<Place, Step>{place, step});
   }
 
   template <class Other>
-  [[VALIDATES_ALWAYS_INLINE, nodiscard]] constexpr auto with_place(Other other) const {
+  [[gnu::always_inline, nodiscard]] constexpr auto with_place(Other other) const {
     return Scope<Sink, Active, Model, Inputs, Other, EveryMember, Derived>{sink, object,
                                                                            given_inputs, other};
   }
@@ -138,7 +136,7 @@ struct Scope {
   /// Returns the scope of a `field`'s member, in which `owner` is the model. That changes the model
   /// when the `field` is inside `each` or another `field`.
   template <class Owner>
-  [[VALIDATES_ALWAYS_INLINE, nodiscard]] constexpr auto in_member(
+  [[gnu::always_inline, nodiscard]] constexpr auto in_member(
       const Owner& owner, const std::string_view (&names)[2]) const {
     using Named = std::conditional_t<std::same_as<Owner, Model>, Derived, Owner>;
     return Scope<Sink, Active, Owner, Inputs, MemberPlace<Place>, EveryMember, Named>{
@@ -146,13 +144,13 @@ struct Scope {
   }
 
   template <class Other, class OtherPlace>
-  [[VALIDATES_ALWAYS_INLINE, nodiscard]] constexpr auto with_model(const Other& other,
-                                                                   OtherPlace where) const {
+  [[gnu::always_inline, nodiscard]] constexpr auto with_model(const Other& other,
+                                                              OtherPlace where) const {
     return Scope<Sink, Active, Other, Inputs, OtherPlace>{sink, &other, given_inputs, where};
   }
 
   template <class Base>
-  [[VALIDATES_ALWAYS_INLINE, nodiscard]] constexpr auto as_base_model(const Base& base) const {
+  [[gnu::always_inline, nodiscard]] constexpr auto as_base_model(const Base& base) const {
     return Scope<Sink, Active, Base, Inputs, Place, Selection, Derived>{sink, &base, given_inputs,
                                                                         place, selection};
   }
@@ -170,7 +168,7 @@ struct Scope {
   }
 
   /// Returns true once further rules cannot change the result.
-  [[VALIDATES_ALWAYS_INLINE, nodiscard]] constexpr bool is_decided() const {
+  [[gnu::always_inline, nodiscard]] constexpr bool is_decided() const {
     if constexpr (collects_errors) {
       return false;
     } else {

@@ -6,8 +6,8 @@
 #include <boost/hana/concept/struct.hpp>
 #include <boost/hana/core/tag_of.hpp>
 #include <boost/hana/first.hpp>
-#include <boost/hana/fwd/unpack.hpp>
 #include <boost/hana/second.hpp>
+#include <boost/hana/unpack.hpp>
 
 #include <string_view>
 #include <type_traits>
@@ -63,13 +63,10 @@ TypeList<StructMember<T, Accessors>...> list_members(const Tuple<Accessors...>&)
 template <class T>
 using MembersOf = decltype(list_members<T>(boost::hana::accessors<T>()));
 
-/// Calls `use` with all the Hana accessors of `T`. This is `hana::unpack` without its header, which
-/// would add 3% to the time that a file of validators takes to compile.
+/// Calls `use` with all the Hana accessors of `T`.
 template <class T>
 constexpr auto with_accessors(const auto& use) {
-  using Accessors = decltype(boost::hana::accessors<T>());
-  return boost::hana::unpack_impl<boost::hana::tag_of_t<Accessors>>::apply(
-      boost::hana::accessors<T>(), use);
+  return boost::hana::unpack(boost::hana::accessors<T>(), use);
 }
 
 /// Calls `visit(name, get)` for each member of a Hana struct, in order. `get(object)` returns the

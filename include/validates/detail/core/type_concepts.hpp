@@ -1,7 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
-
 #include <concepts>
 #include <cstddef>
 #include <iterator>
@@ -84,7 +82,7 @@ using ItemOf =
 /// Returns a view of the text. A character array ends at its first NUL, or at its bound if it has
 /// none.
 template <Text T>
-[[VALIDATES_ALWAYS_INLINE]] constexpr std::string_view as_text(const T& text) {
+[[gnu::always_inline]] constexpr std::string_view as_text(const T& text) {
   if constexpr (std::is_array_v<T>) {
     std::size_t size = 0;
     while (size < std::extent_v<T> && text[size] != '\0') ++size;
@@ -96,7 +94,7 @@ template <Text T>
 
 /// Returns the content of an optional or pointer, which must not be empty.
 template <Nullable T>
-[[VALIDATES_ALWAYS_INLINE]] constexpr decltype(auto) content_of(const T& holder) {
+[[gnu::always_inline]] constexpr decltype(auto) content_of(const T& holder) {
   if constexpr (CharPointer<T>) {
     return std::string_view{holder};
   } else {
@@ -120,7 +118,7 @@ using Unwrapped = typename Innermost<T>::Type;
 
 /// Calls `use` with the innermost value, or not at all when an optional or pointer is empty.
 template <class T, class Use>
-[[VALIDATES_ALWAYS_INLINE]] constexpr void if_present(const T& value, const Use& use) {
+[[gnu::always_inline]] constexpr void if_present(const T& value, const Use& use) {
   if constexpr (Nullable<T>) {
     if (value) if_present(content_of(value), use);
   } else {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
-
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -94,8 +92,7 @@ constexpr std::size_t count_code_points(std::string_view text) {
 
 /// Returns true if the text has at least `count` code points. It avoids decoding when the size in
 /// bytes or an ASCII prefix decides the answer.
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool has_code_points(std::string_view text,
-                                                           std::size_t count) {
+[[gnu::always_inline]] constexpr bool has_code_points(std::string_view text, std::size_t count) {
   if (text.size() < count) return false;
   if (text.size() / 4 >= count) return true;
   unsigned seen = 0;

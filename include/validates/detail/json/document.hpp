@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/report.hpp>
-#include <validates/detail/core/config.hpp>
 #include <validates/json/options.hpp>
 
 #include <nlohmann/json_fwd.hpp>
@@ -146,7 +145,3 @@ ParsedDocument parse_document(std::string_view text, const JsonOptions& options)
 ParsedDocument flatten_document(const nlohmann::json& tree);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/document.ipp>
-#endif

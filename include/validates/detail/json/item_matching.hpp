@@ -1,7 +1,5 @@
 #pragma once
 
-#include <validates/detail/core/config.hpp>
-
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -53,7 +51,3 @@ struct ItemMatches {
 ItemMatches match_items(std::span<const OldItem> old_items, std::span<const NewItem> new_items);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/item_matching.ipp>
-#endif

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/codec.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/json/document.hpp>
 #include <validates/detail/json/members.hpp>
 #include <validates/detail/json/patched_items.hpp>
@@ -116,8 +115,7 @@ class JsonReader : public ReadingErrors {
   };
 
   template <class Value, class T>
-  [[VALIDATES_NOINLINE]] void read_coded(const Value& value, T& target, ReadMode mode,
-                                         const ReadPlace& at) {
+  void read_coded(const Value& value, T& target, ReadMode mode, const ReadPlace& at) {
     const std::size_t errors = report.size();
     const bool has_parts =
         value.kind() == JsonKind::object || (value.kind() == JsonKind::array && NeedsMatching<T>);
@@ -155,8 +153,7 @@ class JsonReader : public ReadingErrors {
   }
 
   template <class Value, class T>
-  [[VALIDATES_NOINLINE]] void read_free_form(const Value& value, T& target, ReadMode mode,
-                                             const ReadPlace& at) {
+  void read_free_form(const Value& value, T& target, ReadMode mode, const ReadPlace& at) {
     if (value.kind() == JsonKind::object) {
       const bool merges = mode == ReadMode::merge && target.is_object();
       if (!merges) target = T::object();
@@ -171,8 +168,8 @@ class JsonReader : public ReadingErrors {
   }
 
   template <class Value, class T>
-  [[VALIDATES_FLATTEN, VALIDATES_NOINLINE]] void read_object(const Value& object, T& target,
-                                                             ReadMode mode, const ReadPlace& at) {
+  [[gnu::flatten]] void read_object(const Value& object, T& target, ReadMode mode,
+                                    const ReadPlace& at) {
     check_json_names<T>();
     constexpr const auto& members = json_members<T>;
     auto cursor = object.members();
@@ -229,7 +226,7 @@ class JsonReader : public ReadingErrors {
     return value.kind() != JsonKind::null && may_patch(at);
   }
 
-  [[VALIDATES_NOINLINE, nodiscard]] bool may_patch(const ReadPlace& at) const {
+  [[nodiscard]] bool may_patch(const ReadPlace& at) const {
     if (at.member->is_read_only) return false;
     for (const std::string_view name : purpose_.allowed) {
       if (name == at.member->declared.member) return true;
@@ -239,9 +236,8 @@ class JsonReader : public ReadingErrors {
 
   /// Handles a member that is absent, that may not be given, or that a patch removes.
   template <class T, class Name, class Value>
-  [[VALIDATES_NOINLINE]] void handle_unassigned_member(const Given<Value>& given, T& object,
-                                                       auto get, ReadMode mode,
-                                                       const ReadPlace& at) {
+  void handle_unassigned_member(const Given<Value>& given, T& object, auto get, ReadMode mode,
+                                const ReadPlace& at) {
     constexpr const JsonMember& member = json_member<T, Name>;
     missed_hidden_member_ = missed_hidden_member_ || member.is_read_only || member.is_write_only;
     met_transient_member_ = met_transient_member_ || (member.is_transient && given.exists);
@@ -294,9 +290,8 @@ class JsonReader : public ReadingErrors {
 
   /// Fills `given` for each of the members, and returns whether the object has others too.
   template <class Value>
-  [[VALIDATES_NOINLINE]] bool find_members(const Value& object, std::span<const JsonMember> members,
-                                           Given<Value>* given, ReadMode mode,
-                                           const ReadPlace& at) {
+  bool find_members(const Value& object, std::span<const JsonMember> members, Given<Value>* given,
+                    ReadMode mode, const ReadPlace& at) {
     bool has_others = false;
     std::size_t next = 0;
     for_each_entry(object, [&](std::string_view name, const Value& value) {
@@ -316,10 +311,8 @@ class JsonReader : public ReadingErrors {
   }
 
   template <class Value>
-  [[VALIDATES_NOINLINE]] void check_unknown_members(const Value& object,
-                                                    std::span<const JsonMember> members,
-                                                    std::string_view model, ReadMode mode,
-                                                    const ReadPlace& at) {
+  void check_unknown_members(const Value& object, std::span<const JsonMember> members,
+                             std::string_view model, ReadMode mode, const ReadPlace& at) {
     met_unknown_member_ = true;
     if (Value::has_checked_structure && !reports_unknown_members()) return;
     std::vector<std::string_view> names;
@@ -334,8 +327,7 @@ class JsonReader : public ReadingErrors {
 
   /// Checks a value that is not read for duplicates and against the limits.
   template <class Value>
-  [[VALIDATES_NOINLINE]] void check_structure([[maybe_unused]] const Value& value,
-                                              [[maybe_unused]] const ReadPlace& at) {
+  void check_structure([[maybe_unused]] const Value& value, [[maybe_unused]] const ReadPlace& at) {
     if constexpr (!Value::has_checked_structure) {
       const JsonKind kind = value.kind();
       if (kind != JsonKind::array && kind != JsonKind::object) return;
@@ -370,9 +362,8 @@ class JsonReader : public ReadingErrors {
   }
 
   template <class Value, class T, class First, class... More>
-  [[VALIDATES_NOINLINE]] void read_variant(const Value& object, T& target, ReadMode mode,
-                                           const ReadPlace& at,
-                                           TypeList<First, More...> /*alternatives*/) {
+  void read_variant(const Value& object, T& target, ReadMode mode, const ReadPlace& at,
+                    TypeList<First, More...> /*alternatives*/) {
     constexpr const auto& tags = variant_tags<T>;
     static constexpr JsonMember tag = tag_as_member<First>();
     Given<Value> given;
@@ -399,8 +390,7 @@ class JsonReader : public ReadingErrors {
 
   /// Entries are read in the order of their names, so that their errors have one order too.
   template <class Value, class T>
-  [[VALIDATES_NOINLINE]] void read_map(const Value& object, T& target, ReadMode mode,
-                                       const ReadPlace& at) {
+  void read_map(const Value& object, T& target, ReadMode mode, const ReadPlace& at) {
     using Key = typename T::key_type;
     // For other key types, rules may spell a key differently from the document, and so would not
     // see which values below it are unread. An error then marks the whole map as unread.
@@ -451,8 +441,8 @@ class JsonReader : public ReadingErrors {
   }
 
   template <class Value, class T>
-  [[VALIDATES_FLATTEN, VALIDATES_NOINLINE]] void read_array(const Value& array, T& target,
-                                                            ReadMode mode, const ReadPlace& at) {
+  [[gnu::flatten]] void read_array(const Value& array, T& target, ReadMode mode,
+                                   const ReadPlace& at) {
     if constexpr (std::same_as<Value, JsonValue> && HasItemsToMatch<T>) {
       if (builds_on_target(mode) || !purpose_.allowed.empty())
         return read_patched_array(array, target, mode, at);
@@ -465,8 +455,7 @@ class JsonReader : public ReadingErrors {
 
   /// Replaces an array, but lets each item keep the hidden values of the one that it continues.
   template <class T>
-  [[VALIDATES_NOINLINE]] void read_patched_array(const JsonValue& array, T& target, ReadMode mode,
-                                                 const ReadPlace& at) {
+  void read_patched_array(const JsonValue& array, T& target, ReadMode mode, const ReadPlace& at) {
     auto patched = match_patched_items<JsonReader>(target, array, mode, options());
     const std::vector<ItemMatch>& matches = patched.matches.items;
     fill_array(array, target, at, [&](const JsonValue& value, auto& item, const ReadPlace& place) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/report.hpp>
-#include <validates/detail/core/config.hpp>
 #include <validates/detail/json/document.hpp>
 #include <validates/detail/json/members.hpp>
 #include <validates/json/options.hpp>
@@ -103,7 +102,3 @@ class ReadingErrors {
 };
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/reading_errors.ipp>
-#endif

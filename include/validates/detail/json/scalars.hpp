@@ -1,11 +1,10 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
+#include <validates/detail/core/calendar.hpp>
+#include <validates/detail/core/enumerators.hpp>
 #include <validates/detail/json/document.hpp>
-#include <validates/detail/json/enum_completeness.hpp>
 #include <validates/detail/json/shapes.hpp>
 #include <validates/detail/json/time_text.hpp>
-#include <validates/detail/rules/calendar.hpp>
 #include <validates/detail/rules/decimal.hpp>
 
 #include <chrono>
@@ -40,7 +39,7 @@ bool read_whole_digits(std::string_view digits, std::int64_t& target);
 bool read_whole_digits(std::string_view digits, std::uint64_t& target);
 
 template <Integer T>
-[[VALIDATES_NOINLINE]] bool read_whole_real(const auto& value, T& target) {
+bool read_whole_real(const auto& value, T& target) {
   const std::string digits = value.digits();
   std::int64_t small = 0;
   std::uint64_t large = 0;
@@ -73,7 +72,7 @@ bool read_real(const auto& value, T& target) {
 }
 
 template <AnyFixedDecimal T>
-[[VALIDATES_NOINLINE]] bool read_decimal(const auto& value, T& target) {
+bool read_decimal(const auto& value, T& target) {
   std::string digits;
   if (value.kind() == JsonKind::text) digits = value.text();
   if (value.kind() == JsonKind::integer) digits = std::to_string(value.integer());
@@ -82,7 +81,7 @@ template <AnyFixedDecimal T>
 }
 
 template <class T>
-[[VALIDATES_NOINLINE]] bool read_text(std::string_view text, T& target) {
+bool read_text(std::string_view text, T& target) {
   constexpr Shape shape = shape_of<T>();
   if constexpr (shape == Shape::text) {
     target.assign(text.data(), text.size());
@@ -155,7 +154,8 @@ std::string expected_value_text() {
                        T::from_units(std::numeric_limits<std::int64_t>::min()),
                        T::from_units(std::numeric_limits<std::int64_t>::max()), T::places);
   } else if constexpr (shape == Shape::enumeration) {
-    constexpr bool are_all = seems_fully_known<T>();
+    // Only a list, or a type whose every value has been tried, shows that no name is missing.
+    constexpr bool are_all = HasListedEnumerators<T> || sizeof(T) == 1;
     return expected_names(names_of_enumerators<T>(), are_all);
   } else if constexpr (shape == Shape::duration) {
     return expected_value_text<typename T::rep>();
@@ -176,7 +176,3 @@ std::string expected_value_text() {
 }
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/scalars.ipp>
-#endif

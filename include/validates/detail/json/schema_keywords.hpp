@@ -41,7 +41,3 @@ Schema presence_keywords(const JsonValueType& target, const Description& rule);
 std::optional<Schema> keywords_of(const JsonValueType& target, const Description& rule);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/schema_keywords.ipp>
-#endif

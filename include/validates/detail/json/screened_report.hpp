@@ -2,7 +2,6 @@
 
 #include <validates/core/description.hpp>
 #include <validates/core/report.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/scope.hpp>
 #include <validates/detail/json/serialization.hpp>
 
@@ -25,7 +24,7 @@ class ScreenedReport : public Report {
   ~ScreenedReport();
 
   /// Returns true if `rule` may run on the value at `place`.
-  [[VALIDATES_ALWAYS_INLINE, nodiscard]] bool admits(const Description& rule, auto place) {
+  [[gnu::always_inline, nodiscard]] bool admits(const Description& rule, auto place) {
     return admits_all_ || admits_by_screening(rule, place);
   }
 
@@ -51,7 +50,7 @@ class ScreenedReport : public Report {
  private:
   [[nodiscard]] bool over_error_limit() const { return size() > max_errors_; }
 
-  [[VALIDATES_NOINLINE, nodiscard]] bool admits_by_screening(const Description& rule, auto place) {
+  [[nodiscard]] bool admits_by_screening(const Description& rule, auto place) {
     if (over_error_limit() || over_budget()) return false;
     if (warnings().size() >= max_errors_ && rule.name == "as_warning") return false;
     if (unread_.empty()) return true;
@@ -92,7 +91,3 @@ class ScreenedReport : public Report {
 };
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/screened_report.ipp>
-#endif

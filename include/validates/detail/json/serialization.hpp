@@ -46,7 +46,3 @@ std::string json_object_of(std::vector<std::string> entries);
 std::string json_array_of(std::span<const std::string> items);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/serialization.ipp>
-#endif

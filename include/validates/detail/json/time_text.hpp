@@ -48,7 +48,3 @@ std::string instant_text(Time time) {
 }
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/json/time_text.ipp>
-#endif

@@ -2,7 +2,6 @@
 
 #include <validates/core/description.hpp>
 #include <validates/detail/core/characters.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/type_concepts.hpp>
 #include <validates/detail/rules/syntax/number_to_text.hpp>
 
@@ -61,8 +60,8 @@ class Decimal {
     const std::int64_t count = magnitude_ + places;
     if (count < static_cast<std::int64_t>(digits())) return "has too many decimal places";
     for (std::size_t at = 0; at < static_cast<std::uint64_t>(count); ++at) {
-      if (VALIDATES_OVERFLOWS(mul, units, 10, units) ||
-          VALIDATES_OVERFLOWS(add, units, sign() * (digit(at) - '0'), units))
+      if (__builtin_mul_overflow(units, 10, &units) ||
+          __builtin_add_overflow(units, sign() * (digit(at) - '0'), &units))
         return "is out of its type's range";
     }
     return nullptr;

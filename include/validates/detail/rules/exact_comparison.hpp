@@ -1,8 +1,7 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
+#include <validates/detail/core/calendar.hpp>
 #include <validates/detail/core/type_concepts.hpp>
-#include <validates/detail/rules/calendar.hpp>
 
 #include <compare>
 #include <concepts>
@@ -16,7 +15,7 @@
 namespace validates::detail {
 
 template <Number A, Number B>
-[[VALIDATES_ALWAYS_INLINE]] constexpr std::partial_ordering order_numbers(A a, B b) {
+[[gnu::always_inline]] constexpr std::partial_ordering order_numbers(A a, B b) {
   using Order = std::partial_ordering;
   if constexpr (Integer<A> && Integer<B>) {
     if (std::cmp_less(+a, +b)) return Order::less;
@@ -53,7 +52,7 @@ concept Equatable =
 
 template <class A, class B>
   requires Ordered<A, B>
-[[VALIDATES_ALWAYS_INLINE]] constexpr std::partial_ordering order(const A& a, const B& b) {
+[[gnu::always_inline]] constexpr std::partial_ordering order(const A& a, const B& b) {
   if constexpr (Number<A> && Number<B>) {
     return order_numbers(a, b);
   } else if constexpr (Text<A>) {
@@ -81,7 +80,7 @@ enum class Comparison : std::uint8_t {
 
 constexpr bool needs_order(Comparison how) { return how < Comparison::equals; }
 
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool satisfies(std::partial_ordering found, Comparison how) {
+[[gnu::always_inline]] constexpr bool satisfies(std::partial_ordering found, Comparison how) {
   switch (how) {
     case Comparison::greater_than: return found > 0;
     case Comparison::greater_than_or_equal_to: return found >= 0;
@@ -93,7 +92,7 @@ constexpr bool needs_order(Comparison how) { return how < Comparison::equals; }
 }
 
 template <Comparison How, class A, class B>
-[[VALIDATES_ALWAYS_INLINE]] constexpr bool compares(const A& a, const B& b) {
+[[gnu::always_inline]] constexpr bool compares(const A& a, const B& b) {
   if constexpr (Text<A> && !needs_order(How)) {
     return (as_text(a) == as_text(b)) == (How == Comparison::equals);
   } else if constexpr (Ordered<A, B>) {

@@ -105,10 +105,12 @@ inline std::string with_capitals(std::string_view text, Spelling spelling) {
         capital >= 0x80 && c != sharp_s && (utf8proc_tolower(capital) == c || c == final_sigma);
     // The lower case of a dotted capital I is two code points.
     const bool completes_dotted_i = follows_capital_i && c == dot_above;
-    if (completes_dotted_i) result.pop_back();
-    append_utf8(result, completes_dotted_i         ? capital_dotted_i
-                        : is_wanted && has_capital ? capital
-                                                   : c);
+    if (completes_dotted_i) {
+      result.pop_back();
+      append_utf8(result, capital_dotted_i);
+    } else {
+      append_utf8(result, is_wanted && has_capital ? capital : c);
+    }
     follows_capital_i = is_wanted && c == 'i';
     is_first = is_first && !has_case(c);
   });

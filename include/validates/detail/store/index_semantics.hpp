@@ -1,10 +1,12 @@
 #pragma once
 
-#include <validates/detail/core/compiler.hpp>
-#include <validates/detail/store/algorithms.hpp>
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/any_of.hpp>
+#include <range/v3/algorithm/contains.hpp>
+#include <range/v3/algorithm/none_of.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -17,11 +19,12 @@
 /// These functions define which rows an index holds and how it orders them, for every store alike.
 namespace validates::store::detail {
 
-inline bool has_null(const Row& values) { return any_of(values, is_null); }
+inline bool has_null(const Row& values) { return ranges::any_of(values, is_null); }
 
 /// Returns whether one of the index's filters is on the column.
 inline bool filters_on(const Index& index, std::optional<std::size_t> column) {
-  return any_of(index.filters, [&](const Filter& filter) { return filter.column == column; });
+  return ranges::any_of(index.filters,
+                        [&](const Filter& filter) { return filter.column == column; });
 }
 
 inline bool is_same_table(const Table& one, const Table& other) {
@@ -32,10 +35,10 @@ inline bool is_same_table(const Table& one, const Table& other) {
 inline bool is_indexed(const Index& index, const Row& row) {
   const auto is_missing = [&](std::size_t column) { return is_null(row[column]); };
   const auto passes = [&](const Filter& filter) { return row[filter.column] == filter.equals; };
-  return none_of(index.columns, is_missing) && all_of(index.filters, passes);
+  return ranges::none_of(index.columns, is_missing) && ranges::all_of(index.filters, passes);
 }
 
-[[VALIDATES_NOINLINE]] inline std::string ascii_lower(std::string text) {
+inline std::string ascii_lower(std::string text) {
   for (char& c : text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
@@ -66,7 +69,7 @@ inline std::vector<std::size_t> sort_columns(const Table& table, const Index& in
 inline std::vector<std::size_t> distinct_sort_columns(const Table& table, const Index& index) {
   std::vector<std::size_t> columns = index.columns;
   for (const std::size_t column : table.primary_key) {
-    if (!contains(columns, column)) columns.push_back(column);
+    if (!ranges::contains(columns, column)) columns.push_back(column);
   }
   return columns;
 }

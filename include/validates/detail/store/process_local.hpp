@@ -60,7 +60,7 @@ class ProcessLocal {
 
   [[nodiscard]] T* get() const noexcept { return static_cast<T*>(value_.get()); }
 
-  // The pointer is untyped so that every `T` shares one instantiation of `unique_ptr`.
+  // The pointer is untyped so that `T` may be incomplete where its owner is destroyed.
   std::unique_ptr<void, OwnerOnlyDeleter> value_;
 };
 

@@ -139,7 +139,3 @@ class Attempt {
 };
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/attempt.ipp>
-#endif

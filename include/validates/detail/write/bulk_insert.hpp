@@ -22,7 +22,7 @@ struct BulkInsert {
   std::size_t count = 0;
   std::size_t group_size = 0;
   std::optional<Fence> fence;
-  store::detail::Deadline deadline;
+  store::Deadline deadline;
   std::function<WriteOptions(std::size_t)> options_of;
   std::function<Request(std::size_t, const WriteOptions&)> request_of;
   std::function<void(std::size_t, Attempt&)> stage;
@@ -33,12 +33,6 @@ struct BulkInsert {
 };
 
 /// Gives the results that `run_write` would give one by one, from far fewer commits.
-/// It is a template so that only the files that call it compile it.
-template <class = void>
 void run_bulk_insert(Store& store, const BulkInsert& bulk);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/bulk_insert.ipp>
-#endif

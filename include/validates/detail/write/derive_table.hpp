@@ -6,7 +6,7 @@
 #include <validates/rules/change.hpp>
 #include <validates/rules/record.hpp>
 #include <validates/rules/uniqueness.hpp>
-#include <validates/store/cross_row.hpp>
+#include <validates/store/store.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -78,27 +78,6 @@ void add_declaration(const WriteTime<EveryWrite, Member>& /*declared*/, TableMap
 }
 
 template <class T>
-constexpr bool has_forms() {
-  bool any = false;
-  for_each_column<T>([&]<class Name, class Get>(Name /*name*/, Get /*get*/) {
-    any = any || ColumnFor<T, Name, Get>::form.has_value();
-  });
-  return any;
-}
-
-/// Tells the store the forms of the columns. If it has no use for them, a decimal column gets its
-/// scale in its name, so that a model with another scale cannot misread the stored integers.
-template <class = void>
-void apply_forms(TableMapping& mapping) {
-  const store::CrossRowStore* const store = mapping.store->cross_row();
-  if (store != nullptr && store->record_forms(mapping.table, mapping.forms)) return;
-  for (const store::ColumnForm& form : mapping.forms) {
-    if (form.kind == store::ColumnForm::Kind::decimal)
-      mapping.table.columns[form.column].name += "_scale" + std::to_string(form.scale);
-  }
-}
-
-template <class T>
 std::shared_ptr<TableMapping> map_model(Store& store, const std::string& table,
                                         const RepositoryOptions& options) {
   std::shared_ptr<TableMapping> shared = new_mapping(store, table, shallow_description_of<T>);
@@ -111,15 +90,11 @@ std::shared_ptr<TableMapping> map_model(Store& store, const std::string& table,
     mapping.table.columns.back().backfill = backfill_for<T, Name, Get>;
     if constexpr (holds_write_only<T, Name, Get>())
       mapping.write_only_columns.push_back(mapping.members.size() - 1);
-    if constexpr (Column::form.has_value()) {
-      mapping.forms.push_back(*Column::form);
-      mapping.forms.back().column = mapping.members.size() - 1;
-    }
+    mapping.table.columns.back().form = Column::form;
   });
   for_each_top_level_rule<RulesFor<T>>(
       [&](const auto& declared) { add_declaration(declared, mapping); });
   mapping.apply_options(options);
-  if constexpr (has_forms<T>()) apply_forms(mapping);
   return shared;
 }
 

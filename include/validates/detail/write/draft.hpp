@@ -2,7 +2,6 @@
 
 #include <validates/core/report.hpp>
 #include <validates/detail/write/record.hpp>
-#include <validates/store/cross_row.hpp>
 #include <validates/store/store.hpp>
 
 #include <cstddef>
@@ -18,6 +17,7 @@
 namespace validates::detail {
 
 class Attempt;
+class CrossRowDraft;
 class RowTurns;
 
 /// What the write path does when the store rejects a step.
@@ -59,31 +59,6 @@ struct Rejection {
   std::optional<store::Row> receipt{};
 };
 
-/// The part of a draft that only rules across rows, listings and `next_id` need. Behind this
-/// interface, a program that uses none of them does not compile it.
-class DraftExtension {
- public:
-  DraftExtension() = default;
-  DraftExtension(const DraftExtension&) = delete;
-  DraftExtension& operator=(const DraftExtension&) = delete;
-  virtual ~DraftExtension() = default;
-
-  /// Gives a new row the key that `next_id` has promised for its table, if there is one.
-  virtual void assign_next_key(const store::Table& table, store::Row& row) = 0;
-
-  /// Returns the rules for the commit, or null if its attempts cannot be judged together.
-  virtual store::CrossRowRules* rules() = 0;
-
-  [[nodiscard]] virtual bool has_listed() const = 0;
-
-  /// Runs each listing that the draft has read again, and returns whether none has changed.
-  [[nodiscard]] virtual bool listings_are_current(Store& store) const = 0;
-
-  /// Fills in the rejection's report, and the write that it is about. The failure's
-  /// violations and children's table have already moved into the rejection.
-  virtual void explain(const store::CrossRowFailure& failure, Rejection& rejection) const = 0;
-};
-
 /// Throws `std::invalid_argument` unless two views of one table give it rows that are alike.
 void require_same_rows(const store::Table& one, const store::Table& other);
 
@@ -91,7 +66,7 @@ void require_same_rows(const store::Table& one, const store::Table& other);
 /// only if every row that it read, or found absent, is still so. The tables must outlive it.
 class Draft {
  public:
-  /// Gets the rows whose values the store generated, and returns the steps that rest on them.
+  /// Gets the rows whose values the store generated, and returns the steps that use them.
   using Finish = std::function<std::vector<StagedStep>(const std::vector<store::Row>& inserted)>;
 
   /// Gets a row that the store has altered, and the role of the last step that wrote it.
@@ -104,9 +79,15 @@ class Draft {
     std::size_t erased_at = 0;
   };
 
-  std::unique_ptr<DraftExtension> extension;
+  Draft(Store& store, RowTurns& turns);
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft();
 
-  Draft(Store& store, RowTurns& turns) : store_{&store}, turns_{&turns} {}
+  /// Returns the part of the draft that holds references, limits, guards and promised keys.
+  [[nodiscard]] CrossRowDraft& cross_row() const { return *cross_row_; }
+
+  [[nodiscard]] store::Deadline deadline() const;
 
   [[nodiscard]] Store& store() const { return *store_; }
   [[nodiscard]] std::size_t step_count() const { return steps_.size(); }
@@ -124,7 +105,6 @@ class Draft {
   /// Keeps a row that a listing has found, which saves a later read. The listing guards the row
   /// unless it is read or written too. Returns false if the draft has earlier read other values for
   /// it.
-  template <class = void>
   bool note_listed(const store::Table& table, const store::Row& key, const store::Row& values) {
     TrackedRow& row = track(table, key);
     if (!std::exchange(row.known, true)) {
@@ -163,14 +143,14 @@ class Draft {
   /// The draft must have read or written the row, and it must exist.
   void erase(const store::Table& table, const store::Row& key, StepRole role = {});
 
-  /// Adds a step that rests on no read. Later reads do not see it.
+  /// Adds a step that depends on no read. Later reads do not see it.
   void add(store::Step step, StepRole role = {});
 
   /// Adds a step whose conditions stand in for a read. The store then need not say why it rejects
   /// the commit, so every rejection means `retry`.
-  void add_tentative(store::Step step, StepRole role);
+  void add_blind_update(store::Step step, StepRole role);
 
-  [[nodiscard]] bool is_tentative() const { return tentative_; }
+  [[nodiscard]] bool is_blind_update() const { return blind_update_; }
 
   /// Returns none if the store applied the steps. A draft can be committed once. `receipt_key` is
   /// given if the steps add exactly one receipt.
@@ -178,7 +158,7 @@ class Draft {
                                                 store::Row receipt_key = {},
                                                 const OnAlteredRow& on_altered_row = {});
 
-  /// Returns whether the rows that were read show one moment of the store. A refusal that rests on
+  /// Returns whether the rows that were read show one moment of the store. A refusal based on
   /// rows from different moments could be wrong.
   [[nodiscard]] bool reads_are_still_current() const;
 
@@ -206,22 +186,17 @@ class Draft {
                                   store::Row key);
   [[nodiscard]] StepRole role_of(std::size_t step, std::size_t guards,
                                  const std::vector<StagedStep>& finishing) const;
-  std::optional<store::CrossRowFailure> send(const store::Commit& commit,
-                                             const store::CrossRowRules& rules);
   void note_lost_race(const store::Step& step);
-  [[nodiscard]] Rejection interpret(store::CrossRowFailure failure, StepRole role) const;
+  [[nodiscard]] Rejection interpret(store::Failure failure, StepRole role) const;
 
   Store* store_;
   RowTurns* turns_;
+  std::unique_ptr<CrossRowDraft> cross_row_;
   std::map<RowId, TrackedRow> rows_;
   std::vector<StagedStep> steps_;
   /// This holds the schema and name of each table in which the draft has erased a row.
   std::vector<std::string> erased_tables_;
-  bool tentative_ = false;
+  bool blind_update_ = false;
 };
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/draft.ipp>
-#endif

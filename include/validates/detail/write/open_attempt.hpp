@@ -32,7 +32,3 @@ class OpenAttempt {
 };
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/open_attempt.ipp>
-#endif

@@ -5,12 +5,13 @@
 #include <validates/detail/core/type_concepts.hpp>
 #include <validates/detail/core/utf8.hpp>
 #include <validates/detail/rules/spelling.hpp>
-#include <validates/detail/store/algorithms.hpp>
 #include <validates/store/value.hpp>
 
 #include <stdexcept>
 #include <utility>
 #include <vector>
+
+#include <range/v3/algorithm/contains.hpp>
 
 namespace validates::detail {
 
@@ -38,7 +39,7 @@ std::vector<store::Row> in_every_spelling(const auto& clean_and_encode) {
        {legacy, current, first_letter_capital, each_word_capital, all_capitals}) {
     const SpellingScope scope{spelling};
     store::Row row = clean_and_encode();
-    if (!store::detail::contains(rows, row)) rows.push_back(std::move(row));
+    if (!ranges::contains(rows, row)) rows.push_back(std::move(row));
   }
   return rows;
 }

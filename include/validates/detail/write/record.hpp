@@ -52,7 +52,3 @@ bool operator<(const RowId& left, const RowId& right);
 const store::Value* find_member(const Record& record, std::string_view name);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/record.ipp>
-#endif

@@ -11,7 +11,6 @@
 #include <boost/hana/adapt_struct.hpp>
 #include <boost/hana/concept/struct.hpp>
 #include <boost/hana/define_struct.hpp>
-#include <boost/hana/for_each.hpp>  // Programs have always had it through `repository.hpp`.
 #include <boost/pfr/tuple_size.hpp>
 
 #include <cstddef>

@@ -72,7 +72,3 @@ class RowStaging {
 };
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/row_staging.ipp>
-#endif

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/declared_keys.hpp>
@@ -58,7 +57,7 @@ class Staging : RowStaging {
     prepare_insert(record, mapping_, &attempt_);
     if constexpr (Versioned<T>) {
       const std::optional<std::int64_t> first = attempt_.first_version(mapping_);
-      if (!first || VALIDATES_OVERFLOWS(add, *first, 0, record.*VersionOf<T>::member)) {
+      if (!first || __builtin_add_overflow(*first, 0, &(record.*VersionOf<T>::member))) {
         mapping_.report_unstorable(
             mapping_.version.value(),
             "would have to exceed an erased version, and its type is too small", report_);
@@ -97,7 +96,7 @@ class Staging : RowStaging {
       if (TakenSpellings<T>::are_possible(after)) return false;
       const std::int64_t expected = version_.value_or(static_cast<std::int64_t>(version));
       if (!attempt_.may_skip_read() || !conditions_can_replace_read(after, mapping_.table) ||
-          !is_normalized(after) || VALIDATES_OVERFLOWS(add, expected, 1, version))
+          !is_normalized(after) || __builtin_add_overflow(expected, 1, &version))
         return false;
       if (passes<"update">(after))
         return update_row_without_read(state_conditions(after, row_, mapping_), expected) &&
@@ -179,7 +178,7 @@ class Staging : RowStaging {
     prepare_update(before, after, mapping_, &attempt_);
     if constexpr (Versioned<T>) {
       constexpr auto version = VersionOf<T>::member;
-      if (VALIDATES_OVERFLOWS(add, before.*version, 1, after.*version)) {
+      if (__builtin_add_overflow(before.*version, 1, &(after.*version))) {
         mapping_.report_unstorable(mapping_.version.value(),
                                    "has reached the largest value of its type", report_);
       }

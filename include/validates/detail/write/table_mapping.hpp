@@ -36,7 +36,6 @@ struct TableMapping {
   std::vector<std::string_view> members{};
   /// The columns whose members go through a `Codec`, or are stored as JSON.
   std::vector<std::size_t> coded_columns{};
-  std::vector<store::ColumnForm> forms{};
   /// The columns of `created_at` and `updated_at`.
   std::vector<std::size_t> write_times{};
   /// The columns that hold a write-only member, and are no part of the key. No receipt has them.
@@ -68,7 +67,8 @@ struct TableMapping {
   [[nodiscard]] std::optional<int> decimal_places(std::size_t column) const;
 
   /// Returns the precision of a timestamp column, as far as the store knows.
-  [[nodiscard]] std::chrono::microseconds time_unit(std::size_t column) const;
+  [[nodiscard]] std::chrono::microseconds time_unit(
+      std::size_t column, store::Deadline deadline = store::no_deadline) const;
 
   /// In a record or a request, a decimal is text without trailing zeros. A receipt so keeps its
   /// meaning when a member's decimal places change.
@@ -79,7 +79,8 @@ struct TableMapping {
 
   /// Gives each record from a receipt the members that it lacks, from the stored row. A record
   /// whose row has gone is left without values.
-  void complete(std::span<WrittenRecord* const> records) const;
+  void complete(std::span<WrittenRecord* const> records,
+                store::Deadline deadline = store::no_deadline) const;
 
   /// Returns the request to write this row. The version and generated values are no part of it.
   [[nodiscard]] Request to_request(std::string_view operation, store::Row row) const;
@@ -108,7 +109,8 @@ struct TableMapping {
                                      const store::Row& values) const;
 
   /// Returns the stored row that has these values in a unique index.
-  [[nodiscard]] std::optional<store::Row> find_by_index(std::size_t index, store::Row values) const;
+  [[nodiscard]] std::optional<store::Row> find_by_index(
+      std::size_t index, store::Row values, store::Deadline deadline = store::no_deadline) const;
 
  private:
   void spell_decimals(store::Row& row) const;
@@ -116,13 +118,8 @@ struct TableMapping {
                       Report& report) const;
 };
 
-/// Returns a mapping that has no columns yet. It is not a template, so that in compiled mode a
-/// program's files compile neither the mapping's constructor nor its destructor.
+/// Returns a mapping that has no columns yet.
 std::shared_ptr<TableMapping> new_mapping(Store& store, const std::string& table,
                                           const Description& model);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/table_mapping.ipp>
-#endif

@@ -15,6 +15,8 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/algorithm/contains.hpp>
+
 // A unique index refuses only the spelling that is written. This header refuses a write whose text
 // a row holds as an earlier release cleaned it. No commit guards the absence of such a row, because
 // only an earlier release adds one, and it can do so just as well after the commit.
@@ -45,7 +47,7 @@ struct UniqueRivals {
     if (before.empty() && !store::detail::has_null(key) && current(key))
       violations.push_back({store::Violation::Kind::row_exists});
     for (std::size_t which = 0; which < indexes.size(); ++which) {
-      if (store::detail::contains(blocked, which) ||
+      if (ranges::contains(blocked, which) ||
           (gets_new_entry(indexes[which]) && has_rival(which, after)))
         violations.push_back({store::Violation::Kind::unique, which});
     }
@@ -75,7 +77,7 @@ struct UniqueRivals {
     std::vector<store::Row> tried{store::project(after, columns)};
     for (const store::Row& spelled : spellings) {
       store::Row values = store::project(spelled, columns);
-      if (store::detail::has_null(values) || store::detail::contains(tried, values)) continue;
+      if (store::detail::has_null(values) || ranges::contains(tried, values)) continue;
       if (has_rival(which, spelled)) return true;
       tried.push_back(std::move(values));
     }
@@ -85,7 +87,9 @@ struct UniqueRivals {
   /// A row that the batch has erased, or has given other values, is no rival.
   [[nodiscard]] bool has_rival(std::size_t which, const store::Row& spelled) const {
     const store::Index& index = mapping.table.indexes[which];
-    const auto found = mapping.find_by_index(which, store::project(spelled, index.columns));
+    const auto found = mapping.find_by_index(
+        which, store::project(spelled, index.columns),
+        attempt != nullptr ? attempt->draft().deadline() : store::no_deadline);
     if (!found || (!before.empty() && key_of(*found) == key_of(before))) return false;
     const std::optional<store::Row> rival = current(key_of(*found));
     return rival && same_entry(index, *rival, *found);

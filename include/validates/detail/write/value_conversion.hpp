@@ -4,7 +4,6 @@
 
 #include <validates/core/codec.hpp>
 #include <validates/detail/core/chrono_concepts.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/reflection.hpp>
 #include <validates/detail/core/type_concepts.hpp>
 #include <validates/store/value.hpp>
@@ -129,8 +128,8 @@ store::Value encode(const T& value) {
     return encode(std::chrono::sys_days{value});
   } else if constexpr (SystemTime<T>) {
     std::int64_t units = 0;
-    if (VALIDATES_OVERFLOWS(mul, value.time_since_epoch().count(), stored_units_per_tick<T>,
-                            units)) {
+    if (__builtin_mul_overflow(value.time_since_epoch().count(), stored_units_per_tick<T>,
+                               &units)) {
       throw std::range_error{"is outside the years 1 to 9999"};
     }
     return units;

@@ -29,7 +29,3 @@ WriteResult run_write(Store& store, std::string_view table, const Request& reque
                       const WriteOptions& options, ReceiptLookup lookup, const Stage& stage);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/write_path.ipp>
-#endif

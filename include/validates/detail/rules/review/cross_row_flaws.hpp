@@ -2,7 +2,6 @@
 
 #include <validates/core/description.hpp>
 #include <validates/core/rule.hpp>
-#include <validates/detail/rules/review/constexpr_vector.hpp>
 #include <validates/detail/rules/review/flaws.hpp>
 
 #include <cstddef>

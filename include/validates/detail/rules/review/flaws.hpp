@@ -2,7 +2,6 @@
 
 #include <validates/core/description.hpp>
 #include <validates/core/fixed_string.hpp>
-#include <validates/detail/rules/review/constexpr_vector.hpp>
 #include <validates/detail/rules/review/satisfiable.hpp>
 #include <validates/detail/rules/review/state_machine.hpp>
 
@@ -10,6 +9,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 // This header searches a model's description, at compile time, for mistakes that cannot be seen in
 // any single rule.
@@ -32,7 +32,7 @@ struct Finding {
   std::string_view subject{};
 };
 
-using RuleList = ConstexprVector<const Description*>;
+using RuleList = std::vector<const Description*>;
 
 /// Appends the rules to `flat`. A wrapper that adds no condition, such as `in_turn`, is replaced by
 /// the rules inside it.
@@ -43,7 +43,7 @@ constexpr void flatten(std::span<const Description> rules, RuleList& flat) {
         (name == "rules_of" || name == "in_turn" || name.starts_with("with_"))) {
       flatten(rule.rules, flat);
     } else {
-      flat.add(&rule);
+      flat.push_back(&rule);
     }
   }
 }
@@ -81,7 +81,8 @@ constexpr Finding find_contradiction_among(std::span<const Description> alternat
 constexpr Finding find_contradiction(RuleList& rules, std::string_view member) {
   Constraints constraints;
   while (!rules.empty()) {
-    const Description& rule = *rules.take(rules.size() - 1);
+    const Description& rule = *rules.back();
+    rules.pop_back();
     if (rule.rules.empty()) {
       constraints.add(rule);
       continue;
@@ -93,7 +94,10 @@ constexpr Finding find_contradiction(RuleList& rules, std::string_view member) {
       RuleList inner;
       flatten(rule.rules, inner);
       for (std::size_t i = rules.size(); i-- > 0;) {
-        if (same_value_and_condition(rule, *rules[i])) flatten(rules.take(i)->rules, inner);
+        if (!same_value_and_condition(rule, *rules[i])) continue;
+        flatten(rules[i]->rules, inner);
+        rules[i] = rules.back();
+        rules.pop_back();
       }
       found = find_contradiction(inner, rule.name == "field" ? rule.params[1].value.text : member);
     }
@@ -103,7 +107,7 @@ constexpr Finding find_contradiction(RuleList& rules, std::string_view member) {
 }
 
 constexpr Finding find_machine_flaw(const Description& machine) {
-  const ConstexprVector<Scalar> reachable = reachable_from(machine, starting_states(machine));
+  const std::vector<Scalar> reachable = reachable_from(machine, starting_states(machine));
   if (reachable.empty()) return {Flaw::no_start, machine.params[0].value.text};
   for (std::size_t i = 0; i < machine.rules.size(); ++i) {
     const Description& edge = machine.rules[i];
@@ -125,7 +129,7 @@ constexpr Finding find_flaw(const Description& model) {
   flatten(model.rules, rules);
   int keys = 0;
   int versions = 0;
-  ConstexprVector<Scalar> machines;
+  std::vector<Scalar> machines;
   for (const Description* rule : rules) {
     if (rule->name == "primary_key" && ++keys > 1)
       return {Flaw::two_primary_keys, rule->params[0].value.text};
@@ -134,7 +138,7 @@ constexpr Finding find_flaw(const Description& model) {
     if (rule->name != "transitions") continue;
     if (contains_state(machines, rule->params[0].value))
       return {Flaw::two_machines, rule->params[0].value.text};
-    machines.add(rule->params[0].value);
+    machines.push_back(rule->params[0].value);
     if (const Finding found = find_machine_flaw(*rule); found.flaw != Flaw::none) return found;
   }
   return find_contradiction(rules, {});

@@ -2,7 +2,6 @@
 
 #include <validates/core/description.hpp>
 #include <validates/detail/core/blank_text.hpp>
-#include <validates/detail/core/compiler.hpp>
 #include <validates/detail/core/utf8.hpp>
 #include <validates/detail/rules/exact_comparison.hpp>
 #include <validates/detail/rules/review/exact_number.hpp>
@@ -146,7 +145,7 @@ class Constraints {
   constexpr void add_divisor(std::uint64_t divisor) {
     std::uint64_t common = step_;
     for (std::uint64_t rest = divisor; rest != 0;) common = std::exchange(rest, common % rest);
-    if (std::uint64_t multiple = 0; !VALIDATES_OVERFLOWS(mul, step_ / common, divisor, multiple))
+    if (std::uint64_t multiple = 0; !__builtin_mul_overflow(step_ / common, divisor, &multiple))
       step_ = multiple;
   }
 
@@ -228,7 +227,7 @@ class Constraints {
       negative = negative && size > 0;
       if (negative) {
         size -= step_;
-      } else if (VALIDATES_OVERFLOWS(add, size, step_, size)) {
+      } else if (__builtin_add_overflow(size, step_, &size)) {
         return !has_range() && high_.admits({Point::Kind::number, {0x1p64}});
       }
     }

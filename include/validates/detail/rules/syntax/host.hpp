@@ -1,16 +1,14 @@
 #pragma once
 
 #include <validates/detail/core/characters.hpp>
-#include <validates/detail/core/compiler.hpp>
 
 #include <string_view>
 
 namespace validates::detail {
 
 /// Returns true for four decimal parts separated by dots. A leading zero is rejected, since some
-/// parsers read it as octal. The function is not inlined, because every file that checks an email
-/// address would then compile it three times.
-[[VALIDATES_NOINLINE]] constexpr bool is_ipv4(std::string_view text) {
+/// parsers read it as octal.
+constexpr bool is_ipv4(std::string_view text) {
   for (int part = 0; part < 4; ++part) {
     if (part > 0 && !skip(text, '.')) return false;
     const std::string_view digits = take_while(text, ascii_digits);

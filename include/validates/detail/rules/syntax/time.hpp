@@ -1,7 +1,8 @@
 #pragma once
 
+#include <validates/detail/core/calendar.hpp>
 #include <validates/detail/core/characters.hpp>
-#include <validates/detail/rules/calendar.hpp>
+#include <validates/detail/core/time_reader.hpp>
 
 #include <string_view>
 
@@ -10,37 +11,20 @@ namespace validates::detail {
 
 constexpr bool is_date(std::string_view text) { return parse_day(text).exists; }
 
-/// Removes `HH:MM` from the front of the text and returns it in minutes, or returns -1 if it is not
-/// valid.
-constexpr int take_minutes(std::string_view& text) {
-  if (text.size() < 5 || text[2] != ':') return -1;
-  const int hour = digits_value(text.substr(0, 2));
-  const int minute = digits_value(text.substr(3, 2));
-  text.remove_prefix(5);
-  return hour < 0 || hour > 23 || minute < 0 || minute > 59 ? -1 : (hour * 60) + minute;
-}
-
-/// Returns true for a time with a UTC offset. A leap second is accepted only at 23:59 UTC.
+/// Returns true for a time with a UTC offset.
 constexpr bool is_time(std::string_view text) {
-  constexpr int day = 24 * 60;
-  int minutes = take_minutes(text);
-  if (minutes < 0 || !skip(text, ':')) return false;
-  const std::string_view second = take_while(text, ascii_digits);
-  if (second.size() != 2 || digits_value(second) > 60) return false;
-  if (skip(text, '.') && take_while(text, ascii_digits).empty()) return false;
-  if (!skip_word(text, "z")) {
-    const bool west = skip(text, '-');
-    const int offset = west || skip(text, '+') ? take_minutes(text) : -1;
-    if (offset < 0) return false;
-    minutes += west ? offset : day - offset;
-  }
-  return text.empty() && (second != "60" || minutes % day == day - 1);
+  TimeReader reader{text, TimeReader::Syntax::rfc3339};
+  reader.time();
+  reader.offset();
+  return reader.read_all();
 }
 
 constexpr bool is_date_time(std::string_view text) {
-  if (!is_date(text.substr(0, 10))) return false;
-  text.remove_prefix(10);
-  return skip_word(text, "t") && is_time(text);
+  TimeReader reader{text, TimeReader::Syntax::rfc3339};
+  reader.date();
+  reader.time_after_date();
+  reader.offset();
+  return reader.read_all();
 }
 
 /// Removes one or more amounts, such as "1Y2M", from the front of the text. It returns false unless

@@ -9,7 +9,6 @@
 #include <functional>
 #include <optional>
 
-// These functions are templates so that only the files that call them compile them.
 namespace validates::detail {
 
 /// Returns the limit of the group rule at this position, for the group that the row is or was in.
@@ -28,35 +27,25 @@ struct RelatedWrite {
 
   /// Returns the row to which `child` refers through the link at this position. Returns none if it
   /// refers to nothing, or if that row is missing.
-  template <class = void>
   [[nodiscard]] std::optional<store::Row> read_parent(std::size_t link,
                                                       const store::Row& child) const;
 
   /// Reports each missing parent that the write newly refers to or that a rule needs. Returns the
   /// first of them.
-  template <class = void>
   std::optional<RowId> report_missing_parents(Report& report) const;
 
   /// Makes the commit enforce the references and the limits. This must be the write that the
   /// attempt has just accepted.
-  template <class = void>
   void add_to_commit(const LimitSource& limit_of) const;
 
   /// Reports the limits that the write would break right now.
-  template <class = void>
   void report_broken_limits(const LimitSource& limit_of, Report& report) const;
 };
 
 /// Makes the attempt's view of the row show the cascades of its own erases.
-template <class = void>
 void follow_cascades(Attempt& attempt, const TableMapping& mapping, const store::Row& key);
 
 /// Implements `Batch::next_id`.
-template <class = void>
 std::int64_t next_generated_key(Attempt& attempt, const TableMapping& mapping);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/cross_row/related_write.ipp>
-#endif

@@ -2,7 +2,7 @@
 
 #include <validates/core/description.hpp>
 #include <validates/detail/write/table_mapping.hpp>
-#include <validates/store/cross_row.hpp>
+#include <validates/store/store.hpp>
 #include <validates/write/table_options.hpp>
 
 #include <cstddef>
@@ -14,8 +14,7 @@
 #include <string_view>
 #include <vector>
 
-// The untyped form of a model's rules across rows. The functions that need containers of their own
-// are templates, so that only the files that call them compile them.
+// The untyped form of a model's rules across rows.
 namespace validates::detail {
 
 /// One `child_of` of a model.
@@ -72,39 +71,26 @@ const ParentOption* find_parent_option(const TableMapping& child,
                                        const RepositoryOptions& options);
 
 /// Returns the position of the index, which it adds unless the table has it.
-template <class = void>
 std::size_t add_plain_index(store::Table& table, store::Index index);
 
 /// Completes the link's reference, and adds its index to the child's table. Throws
 /// `std::invalid_argument` if the parent is not of the declared model and the same store.
-template <class = void>
 void add_link(TableMapping& child, Relations& relations, ParentLink link);
 
 /// Adds the group, and the indexes that it needs. `filters` are its `where` and `where_null`.
-template <class = void>
 void add_group(TableMapping& mapping, Relations& relations, GroupDefinition group,
                const std::vector<store::Filter>& filters);
 
-/// Throws `std::invalid_argument` unless the store can enforce rules across rows, and each link has
-/// exactly one parent option or needs none.
+/// Throws `std::invalid_argument` unless each link has exactly one parent option or needs none.
 void check_relations(const TableMapping& mapping, const RepositoryOptions& options);
 
 /// Tells the erases of the model's parents about its cascades.
 void register_cascades(const TableMapping& mapping);
 
-/// Returns the store's interface for rules across rows, or throws `std::invalid_argument`.
-store::CrossRowStore& cross_row_store(const TableMapping& mapping);
+/// Creates the model's table, and those of its parents that are missing.
+void create_model_tables(const TableMapping& mapping);
 
-// These do for a model with rules across rows what their namesakes in repository.hpp do for others.
-template <class = void>
-void create_related_tables(const TableMapping& mapping);
-template <class = void>
-std::vector<store::Mismatch> verify_related_table(const TableMapping& mapping);
-template <class = void>
-std::string related_table_ddl(const TableMapping& mapping);
+std::vector<store::Mismatch> verify_model_table(const TableMapping& mapping);
+std::string model_table_ddl(const TableMapping& mapping);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/cross_row/relations.ipp>
-#endif

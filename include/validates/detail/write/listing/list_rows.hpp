@@ -4,36 +4,28 @@
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/index_lookup.hpp>
 #include <validates/detail/write/table_mapping.hpp>
-#include <validates/store/cross_row.hpp>
+#include <validates/store/store.hpp>
 #include <validates/write/list_options.hpp>
 
 #include <optional>
 #include <string>
 #include <vector>
 
-// The untyped part of listing. These functions are templates so that only the files that call them
-// compile them.
+// The untyped part of listing.
 namespace validates::detail {
 
 /// Visits the rows that follow a position, and returns the position of the next page if there is
 /// one. If `after` is not valid, it visits none and adds an error to `report`.
-template <class = void>
 store::Row read_after(const TableMapping& mapping, const IndexLookup& lookup, store::Row after,
                       const ListOptions& options, const store::RowVisitor& visit, Report& report);
 
 /// Does what `read_after` does, with the options' cursor and the next one in place of positions.
-template <class = void>
 std::optional<std::string> read_page(const TableMapping& mapping, const IndexLookup& lookup,
                                      const ListOptions& options, const store::RowVisitor& visit,
                                      Report& report);
 
 /// Returns the rows as the attempt's own writes leave them, and makes its commit guard the answer.
-template <class = void>
 std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& mapping,
                                         const IndexLookup& lookup);
 
 }  // namespace validates::detail
-
-#ifndef VALIDATES_COMPILED
-#include <validates/detail/write/listing/list_rows.ipp>
-#endif

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <validates/detail/core/utf8.hpp>
+#include <validates/impl/store/sql/catalogue.hpp>
+#include <validates/impl/store/sql/checked_value.hpp>
+#include <validates/store/value.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <iterator>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include <range/v3/algorithm/contains.hpp>
+
+/// These functions decide which types and values an existing PostgreSQL column stores unchanged.
+namespace validates::store::detail::postgres {
+
+/// Splits a declared type, such as "numeric(10,2)", into its name, size and scale.
+struct DeclaredType {
+  std::string_view name;
+  std::optional<int> size{};
+  int scale = 0;
+  bool size_in_bytes;
+
+  explicit DeclaredType(const StoredColumn& column) : size_in_bytes{column.length_in_bytes} {
+    const std::string_view declared = column.declared;
+    name = declared.substr(0, declared.find('('));
+    if (name.size() == declared.size()) return;
+    const char* end = declared.data() + declared.size();
+    const char* next = std::from_chars(declared.data() + name.size() + 1, end, size.emplace()).ptr;
+    if (*next == ',') std::from_chars(next + 1, end, scale);
+  }
+};
+
+inline bool column_type_is_compatible(const StoredColumn& column, Type type) {
+  const DeclaredType declared{column};
+  const std::string_view name = declared.name;
+  if (column.declared.ends_with("[]")) return false;
+  switch (type) {
+    case Type::integer:
+      return name == "smallint" || name == "integer" || name == "bigint" ||
+             (name == "numeric" && declared.size && declared.scale == 0);
+    case Type::boolean: return name == "boolean";
+    case Type::real: return name == "double precision" || name == "real" || name == "numeric";
+    case Type::text:
+      return name == "text" || name.starts_with("character") || name.ends_with("citext") ||
+             name == "uuid" || name == "numeric" || !column.labels.empty();
+    case Type::bytes: return name == "bytea";
+    case Type::date: return name == "date";
+    case Type::timestamp: return name.starts_with("timestamp");
+  }
+  return false;
+}
+
+/// Returns whether a numeric column stores a number unchanged. The number is written without an
+/// exponent. With `exact_text`, it must also come back with the same count of decimals.
+inline bool numeric_round_trips(const DeclaredType& type, std::string_view number,
+                                bool exact_text) {
+  if (number.starts_with('-')) number.remove_prefix(1);
+  const std::string_view whole = number.substr(0, number.find('.'));
+  std::string_view fraction = number.substr(std::min(whole.size() + 1, number.size()));
+  const auto all_digits = [](std::string_view text) {
+    return text.find_first_not_of("0123456789") == std::string_view::npos;
+  };
+  if (whole.empty() || number.ends_with('.') || !all_digits(whole) || !all_digits(fraction))
+    return false;
+  if (whole.size() > 1 && whole.starts_with('0')) return false;
+  if (!type.size) return true;
+  if (exact_text && std::cmp_not_equal(fraction.size(), type.scale)) return false;
+  return std::cmp_less_equal(whole == "0" ? 0 : whole.size(), *type.size - type.scale) &&
+         std::cmp_less_equal(fraction.size(), type.scale);
+}
+
+inline std::int64_t time_unit(const DeclaredType& type) {
+  std::int64_t unit = 1;
+  for (int digits = type.size.value_or(6); digits < 6; ++digits) unit *= 10;
+  return unit;
+}
+
+inline bool round_trips(const DeclaredType& type, std::int64_t number) {
+  if (type.name == "smallint") return std::in_range<std::int16_t>(number);
+  if (type.name == "integer") return std::in_range<std::int32_t>(number);
+  if (type.name == "numeric") return numeric_round_trips(type, std::to_string(number), false);
+  return number % time_unit(type) == 0;
+}
+
+inline bool round_trips(const DeclaredType& type, double number) {
+  if (type.name == "real") {
+    return std::isinf(number) || (std::abs(number) <= std::numeric_limits<float>::max() &&
+                                  static_cast<float>(number) == number);
+  }
+  if (type.name != "numeric") return true;
+  // The buffer is large enough for any double.
+  char digits[400];
+  const char* end =
+      std::to_chars(std::begin(digits), std::end(digits), number, std::chars_format::fixed).ptr;
+  return numeric_round_trips(type, {std::cbegin(digits), end}, false);
+}
+
+inline bool round_trips(const DeclaredType& type, const std::string& text) {
+  if (type.name == "uuid") return is_lower_uuid(text);
+  if (type.name == "numeric") return numeric_round_trips(type, text, true);
+  if (type.name == "character" && text.ends_with(' ')) return false;
+  if (!type.size) return true;
+  return std::cmp_less_equal(
+      type.size_in_bytes ? text.size() : validates::detail::count_code_points(text), *type.size);
+}
+
+inline bool round_trips(const DeclaredType& type, const Value& value) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) return round_trips(type, *number);
+  if (const auto* real = std::get_if<double>(&value)) return round_trips(type, *real);
+  const auto* text = std::get_if<std::string>(&value);
+  return text == nullptr || round_trips(type, *text);
+}
+
+/// Returns why the column would not give this value back unchanged, or an empty text if it would.
+/// PostgreSQL would silently round, trim or reformat some such values.
+inline std::string why_unfit(const StoredColumn& column, const Value& value) {
+  const std::string_view declared = column.declared;
+  if (declared == "bigint" || declared == "text" || declared == "bytea") return "";
+  const DeclaredType type{column};
+  const auto* text = std::get_if<std::string>(&value);
+  const bool kept = column.labels.empty()
+                        ? round_trips(type, value)
+                        : text != nullptr && ranges::contains(column.labels, *text);
+  return kept ? "" : would_change(column);
+}
+
+}  // namespace validates::store::detail::postgres

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <validates/impl/store/postgres/catalogue.hpp>
+#include <validates/impl/store/postgres/dialect.hpp>
+#include <validates/impl/store/postgres/transactions.hpp>
+#include <validates/impl/store/sql/session.hpp>
+
+#include <fmt/format.h>
+#include <range/v3/algorithm/all_of.hpp>
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates::store::detail::postgres {
+
+/// Implements `Session` on one PostgreSQL connection.
+class Connection final : public Session, public Transactions {
+ public:
+  using Transactions::Transactions;
+
+  [[nodiscard]] const Dialect& dialect() const override { return postgres::dialect; }
+
+  [[nodiscard]] std::vector<Row> select(const Statement& statement, const Table& shape) override {
+    return query(statement).rows(shape);
+  }
+
+  void select_each(const Statement& statement, const Table& shape,
+                   const RowVisitor& visit) override {
+    const Result result = query(statement);
+    Row row;
+    for (int at = 0, count = result.row_count(); at < count; ++at) {
+      result.read_row(at, shape, row);
+      visit(row);
+    }
+  }
+
+  [[nodiscard]] WriteResult write(const Statement& statement, const Table& shape) override {
+    std::vector<Statement> statements;
+    append_statement(statements, "SAVEPOINT validates_step");
+    const std::size_t at = append_write(statements, statement);
+    append_statement(statements, "RELEASE validates_step");
+    const std::vector<Result> results = exchange(statements);
+    if (results.back().failed()) {
+      Refusal refusal = refusal_from(results.back());
+      run(savepoint_rollback("validates_step"));
+      return {.refusal = std::move(refusal)};
+    }
+    const Result& result = results[at];
+    if (result.tag() == "UPDATE 0" || result.tag() == "DELETE 0" || result.tag() == "INSERT 0 0") {
+      return {.refusal = skipped_row()};
+    }
+    std::vector<Row> rows = result.rows(shape);
+    return {.returned = rows.empty() ? std::nullopt : std::optional{std::move(rows.front())}};
+  }
+
+  [[nodiscard]] std::optional<StoredTable> inspect(const Table& table) override {
+    return parse_table(run_and_undo(catalogue_queries(table)));
+  }
+
+  [[nodiscard]] bool is_name_taken(const Table& table, const std::string& name) override {
+    return !query_text(
+                with_text_parameters("SELECT to_regclass($1)", {qualified(table.schema, name)}))
+                .empty();
+  }
+
+  [[nodiscard]] bool can_encode(const std::string& text) override {
+    const auto is_ascii = [](char c) { return static_cast<unsigned char>(c) < 0x80; };
+    const std::string_view encoding = setting("server_encoding");
+    if (!why_unstorable(text).empty()) return false;
+    if (encoding == "UTF8" || encoding == "SQL_ASCII" || ranges::all_of(text, is_ascii))
+      return true;
+    const auto bytes = std::as_bytes(std::span{text});
+    Statement converting{"SELECT convert_from($1, 'UTF8') IS NOT NULL"};
+    converting.add_parameter(Type::bytes, Bytes(bytes.begin(), bytes.end()));
+    return is_true(std::move(converting));
+  }
+
+  [[nodiscard]] bool passes_check(const std::string& query, const std::string& text) override {
+    return is_true(with_text_parameters(query, {text}));
+  }
+
+  /// Reports a collation that folds I to a dotless i, as Turkish and Azerbaijani do.
+  [[nodiscard]] std::string why_folding_is_unsafe(const Table& /*table*/,
+                                                  const StoredColumn& column,
+                                                  Folding folding) override {
+    if (folding == Folding::lower_ascii || (folding == Folding::lower && column.locale.empty()))
+      return "";
+    const std::string locale = folding == Folding::by_type ? "\"default\"" : column.locale;
+    if (query_text({fmt::format("SELECT lower('I' COLLATE {})", locale)}) == "i") return "";
+    return fmt::format("folds case by the collation {}, in which I and i differ", locale);
+  }
+
+  /// Reads the server's clock. SQL's `now()` would give the start of the transaction instead.
+  [[nodiscard]] Timestamp now() override {
+    const Result result = run_alone_and_undo({"SELECT timestamptz_send(clock_timestamp())"});
+    const std::vector<Row> rows = result.rows(one_column("clock", "now", Type::timestamp));
+    return Timestamp{std::chrono::microseconds{std::get<std::int64_t>(rows.at(0)[0])}};
+  }
+
+  void execute(const Statement& statement) override { run({&statement, 1}); }
+
+  [[nodiscard]] bool rely_on(const Table& table, const StoredTable& stored) override {
+    require_version(table, stored);
+    return true;
+  }
+
+ private:
+  Result query(const Statement& statement) {
+    std::vector<Statement> queries;
+    queries.push_back(statement);
+    return std::move(query_all(std::move(queries)).front());
+  }
+
+  /// Runs a query that gives a boolean. The answer is also false if it fails for its values.
+  bool is_true(Statement query) {
+    std::vector<Statement> statements;
+    statements.push_back(std::move(query));
+    const Result result = std::move(exchange_and_undo(std::move(statements)).back());
+    if (result.failed() && !result.is_data_error()) result.raise();
+    return result.ok() && result.text(0, 0) == "t";
+  }
+};
+
+}  // namespace validates::store::detail::postgres

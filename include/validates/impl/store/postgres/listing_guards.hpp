@@ -1,0 +1,96 @@
+#pragma once
+
+#include <validates/impl/store/postgres/listing_locks.hpp>
+#include <validates/impl/store/postgres/lock_plan.hpp>
+#include <validates/impl/store/sql/binding_cache.hpp>
+#include <validates/impl/store/sql/list_statement.hpp>
+#include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/sql/statement_writer.hpp>
+#include <validates/store/store.hpp>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace validates::store::detail::postgres {
+
+/// Writes the locks and the statements by which a commit guards its listings.
+class ListingGuards {
+ public:
+  ListingGuards(Session& session, BindingCache& bindings, const std::vector<ListGuard>& guards)
+      : guards_{guards} {
+    for (const ListGuard& guard : guards)
+      bindings_.push_back(binding_for(session, bindings, guard.query));
+  }
+
+  [[nodiscard]] bool empty() const { return guards_.empty(); }
+
+  void add_locks(LockPlan& plan, const Commit& commit, const StepBindings& step_bindings) const {
+    ListingLocks locks;
+    for (std::size_t at = 0; at < guards_.size(); ++at) {
+      if (bindings_[at]) locks.add_listing(guards_[at].query, *bindings_[at]);
+    }
+    for (std::size_t at = 0; at < commit.steps.size(); ++at) {
+      if (is_write(commit.steps[at])) locks.add_write(commit.steps[at], *step_bindings[at]);
+    }
+    locks.add_to(plan);
+  }
+
+  /// Locks the existing rows of the steps before the listings are checked, so that all the reads
+  /// hold at that moment. A writer that has not listed counts as later than this commit, so it must
+  /// not get to use a row that this commit will change, even as the parent of a new child. A
+  /// cascade may change any listed row.
+  void append_row_locks(std::vector<Statement>& statements, const Commit& commit,
+                        const StepBindings& step_bindings) const {
+    bool cascades = false;
+    for (std::size_t at = 0; at < commit.steps.size(); ++at) {
+      const Step& step = commit.steps[at];
+      const TableBinding& binding = *step_bindings[at];
+      const bool erases = step.action == Action::erase;
+      cascades = cascades || (erases && binding.stored().has_cascades);
+      if (step.action == Action::insert || step.action == Action::check_absent ||
+          !binding.stored().can_lock_rows || !binding.could_hold(step.table->primary_key, step.key))
+        continue;
+      const std::string_view lock =
+          is_write(step) ? binding.dialect->write_lock : binding.dialect->read_lock;
+      statements.push_back(StatementWriter{binding}.row_with_key(step.key));
+      statements.back().text.insert(0, "SELECT 1").append(erases ? " FOR UPDATE" : lock);
+    }
+    for (std::size_t at = 0; cascades && at < guards_.size(); ++at) {
+      if (!bindings_[at] || !bindings_[at]->stored().can_lock_rows) continue;
+      append_statement(statements, "SELECT count(*) FROM (");
+      ListStatement{*bindings_[at], guards_[at].query}.append_versions(statements.back());
+      statements.back().text += " FOR UPDATE) AS locked";
+    }
+  }
+
+  /// Returns a query for the text `current` if every listing still has its version, or else for
+  /// `stale`. It is one statement, so that it sees them all at one moment.
+  [[nodiscard]] Statement staleness_check(std::string_view current, std::string_view stale) const {
+    Statement query{.text = "SELECT (CASE WHEN true",
+                    .worth_preparing = guards_.size() <= max_prepared};
+    for (std::size_t at = 0; at < guards_.size(); ++at) {
+      if (!bindings_[at]) continue;
+      query.text += " AND array_to_string(ARRAY(";
+      ListStatement{*bindings_[at], guards_[at].query}.append_versions(query);
+      std::string versions;
+      for (const Value& version : guards_[at].version) versions += std::get<std::string>(version);
+      query.add_parameter(Type::text, std::move(versions));
+      query.text.append("), '') = $").append(std::to_string(query.parameters.size()));
+    }
+    query.text.append(" THEN '").append(current).append("' ELSE '").append(stale).append("' END)");
+    return query;
+  }
+
+ private:
+  static constexpr std::size_t max_prepared = 8;
+
+  const std::vector<ListGuard>& guards_;
+  /// A binding is null if no row can be in its listing.
+  StepBindings bindings_;
+};
+
+}  // namespace validates::store::detail::postgres

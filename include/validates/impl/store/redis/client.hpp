@@ -1,0 +1,243 @@
+#pragma once
+
+#include <validates/detail/store/deadline.hpp>
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/detail/store/process_local.hpp>
+#include <validates/impl/store/listing_semantics.hpp>
+#include <validates/impl/store/redis/commit_plan.hpp>
+#include <validates/impl/store/redis/cross_row_arguments.hpp>
+#include <validates/impl/store/redis/lua_operations.hpp>
+#include <validates/impl/store/redis/request.hpp>
+#include <validates/impl/store/redis/response.hpp>
+#include <validates/impl/store/redis/scripts.hpp>
+#include <validates/impl/store/redis/server.hpp>
+#include <validates/impl/store/redis/table_views.hpp>
+#include <validates/impl/store/redis/url.hpp>
+#include <validates/impl/store/redis/value_encoding.hpp>
+#include <validates/impl/store/table_validation.hpp>
+#include <validates/store/store.hpp>
+
+#include <fmt/format.h>
+#include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/move.hpp>
+#include <range/v3/algorithm/none_of.hpp>
+#include <range/v3/iterator/insert_iterators.hpp>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace validates::store::detail::redis {
+
+/// Implements `RedisStore`, by turning each of its operations into runs of Lua scripts.
+class Client final : public Store {
+ public:
+  Client(std::string_view url, std::string_view key_namespace, std::chrono::milliseconds timeout,
+         std::size_t pool_size)
+      : timeout_{checked_timeout(timeout)},
+        views_{std::in_place, key_namespace},
+        server_{std::in_place, parse_url(url), timeout, pool_size} {
+    server_->load(planned_commit_script());
+    server_->load(general_commit_script());
+  }
+
+  void prepare(const Table& table, References references) override {
+    validates::detail::check_table(table);
+    validates::detail::check_generated(table);
+    change_definition(script_for<lua_definitions, lua_prepare>(), without_plain_indexes(table));
+    while (
+        !change_definition(script_for<lua_entries, lua_definitions, lua_fill_indexes>(), table)) {
+    }
+    const std::string packed = packed_references(table, references);
+    if (packed.empty()) return;
+    Request request = request_for<lua_find_reference, lua_add_references>();
+    request.add_view(table);
+    request.add_argument(views_->of(table).digest + packed);
+    request.add_argument(packed);
+    run(std::move(request), no_deadline);
+  }
+
+  [[nodiscard]] std::vector<Mismatch> verify(const Table& table, References references) override {
+    try {
+      for (std::size_t index = 0; index < table.indexes.size(); ++index)
+        static_cast<void>(scan(table, {.index = index, .limit = 0}, no_deadline));
+      static_cast<void>(read(table, {}));
+      static_cast<void>(
+          general_commit({.references = {references.begin(), references.end()}}, no_deadline));
+    } catch (const StoreError& error) {
+      if (error.cause() != StoreError::Cause::schema) throw;
+      return {{error.what()}};
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::string ddl(const Table& /*table*/, References /*references*/) const override {
+    return {};
+  }
+
+  [[nodiscard]] std::vector<std::optional<Row>> read_many(const Table& table,
+                                                          std::span<const Row> keys,
+                                                          Deadline deadline) override {
+    Request request = request_for<lua_read>();
+    request.add_view_and_columns(table);
+    for (const Row& key : keys) request.add_argument(encoded_key(key));
+    Response response = run(std::move(request), deadline);
+    std::vector<std::optional<Row>> rows(keys.size());
+    for (std::optional<Row>& row : rows) {
+      if (response.number() == 1) row.emplace(response.row(table));
+    }
+    return rows;
+  }
+
+  [[nodiscard]] std::vector<Row> scan(const Table& table, const Range& range,
+                                      Deadline deadline) override {
+    return scan(table, range, false, deadline);
+  }
+
+  [[nodiscard]] ListResult list(const ListQuery& query, const RowVisitor& visit,
+                                Deadline deadline) override {
+    return list_by_scanning(query, visit, [&](const Range& range) {
+      return scan(*query.table, range, query.descending, deadline);
+    });
+  }
+
+  [[nodiscard]] bool meets(const GroupLimit& limit, Deadline deadline) override {
+    return !general_commit({.limits = {limit}}, deadline);
+  }
+
+  [[nodiscard]] std::optional<Failure> commit(const Commit& commit, Deadline deadline) override {
+    if (!commit.finish && ranges::none_of(commit.steps, has_generated_key))
+      return apply(commit, deadline);
+    Commit whole = commit;
+    const std::vector<Row> inserted = fill_in_generated(whole.steps, deadline);
+    if (commit.finish) ranges::move(commit.finish(inserted), ranges::back_inserter(whole.steps));
+    return apply(whole, deadline);
+  }
+
+  [[nodiscard]] std::int64_t next_key(const Table& table, std::size_t /*skipped*/,
+                                      Deadline deadline) override {
+    Request request = request_for<lua_generate>();
+    request.add_number(request.add_view(table));
+    Response keys = run(std::move(request), deadline);
+    static_cast<void>(keys.time());
+    return keys.number();
+  }
+
+  [[nodiscard]] Timestamp now(Deadline deadline) override {
+    return run(request_for<lua_generate>(), deadline).time();
+  }
+
+  [[nodiscard]] StoreTraits traits() const override { return {}; }
+
+  [[nodiscard]] TableTraits traits_of(const Table& /*table*/, Deadline /*deadline*/) override {
+    return {};
+  }
+
+  /// Tries the fast script. Returns false, with nothing written, if a `CommitPlan` cannot express
+  /// the steps or one of its checks fails.
+  [[nodiscard]] bool try_planned_commit(const Commit& commit, Deadline deadline) {
+    CommitPlan plan{*views_, commit};
+    return commit.guards.empty() &&
+           ranges::all_of(commit.steps, [&](const Step& step) { return plan.add(step); }) &&
+           ranges::all_of(commit.limits,
+                          [&](const GroupLimit& limit) { return plan.add(limit); }) &&
+           run(std::move(plan).request(), deadline).is_ok();
+  }
+
+  /// Runs the script that can apply any steps whose generated keys have been filled in.
+  [[nodiscard]] std::optional<Failure> general_commit(const Commit& commit, Deadline deadline) {
+    Request request{*views_, general_commit_script(),
+                    commit.steps.empty() ? Effect::harmless : Effect::writes};
+    add_rules(request, commit);
+    for (const Step& step : commit.steps) request.add_step(step);
+    return run(std::move(request), deadline).failure();
+  }
+
+ private:
+  static bool has_generated_key(const Step& step) {
+    return step.action == Action::insert && has_generated(*step.table);
+  }
+
+  template <const char* const&... Fragments>
+  [[nodiscard]] Request request_for() {
+    return {*views_, script_for<Fragments...>()};
+  }
+
+  /// Runs a script that uses `lua_definitions`, and returns whether it has finished.
+  bool change_definition(const char* script, const Table& table) {
+    Request request{*views_, script};
+    request.add_view(table);
+    request.add_argument(views_->of(table).digest);
+    return run(std::move(request), no_deadline).is_ok();
+  }
+
+  Response run(Request request, Deadline deadline) {
+    return Response{server_->run(std::move(request).call(), end_of_call(deadline, timeout_))};
+  }
+
+  std::vector<Row> scan(const Table& table, const Range& range, bool descending,
+                        Deadline deadline) {
+    if (!range.index && !table.scans_by_key)
+      throw std::invalid_argument{
+          fmt::format("table '{}' was declared without scans by key", table.name)};
+    Request request = request_for<lua_entries, lua_read_range, lua_scan>();
+    request.add_view(table);
+    MessagePack out;
+    pack_range(out, table, range, descending);
+    request.add_argument(out.take());
+    return run(std::move(request), deadline).rows(table);
+  }
+
+  std::optional<Failure> apply(const Commit& commit, Deadline deadline) {
+    if (!commit.steps.empty() && try_planned_commit(commit, deadline)) return std::nullopt;
+    return general_commit(commit, deadline);
+  }
+
+  static bool lacks_key(const Step& step) {
+    return assigned_operand(step, step.table->primary_key.front()) == nullptr;
+  }
+
+  /// Fixes the generated keys and the times of the inserts that generate a key, and returns their
+  /// rows. This happens before the commit, because a script cannot call `Commit::finish`. The keys
+  /// stay used up if the commit then fails.
+  std::vector<Row> fill_in_generated(std::vector<Step>& steps, Deadline deadline) {
+    if (ranges::none_of(steps, has_generated_key)) return {};
+    Request request = request_for<lua_generate>();
+    for (const Step& step : steps) {
+      if (has_generated_key(step) && lacks_key(step))
+        request.add_number(request.add_view(*step.table));
+    }
+    Response keys = run(std::move(request), deadline);
+    const Timestamp time = keys.time();
+
+    std::vector<Row> inserted;
+    for (Step& step : steps) {
+      if (!has_generated_key(step)) continue;
+      if (lacks_key(step))
+        step.assignments.push_back({step.table->primary_key.front(), keys.number()});
+      Row row(step.table->columns.size());
+      for (auto& [column, operand] : step.assignments) {
+        if (const auto* now = std::get_if<Now>(&operand))
+          operand.emplace<Value>(time_from(time, *now));
+        row.at(column) = Value{std::get<Value>(operand)};
+      }
+      inserted.push_back(std::move(row));
+    }
+    return inserted;
+  }
+
+  std::chrono::milliseconds timeout_;
+  ProcessLocal<TableViewCache> views_;
+  ProcessLocal<Server> server_;
+};
+
+}  // namespace validates::store::detail::redis

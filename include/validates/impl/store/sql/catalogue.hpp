@@ -1,0 +1,119 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+/// These structs describe a table as the database's catalogue reports it.
+namespace validates::store::detail {
+
+struct StoredColumn {
+  std::string name{};
+  /// The type is spelled as in SQL, such as "character varying(40)".
+  std::string declared{};
+  bool nullable = false;
+  bool has_default = false;
+  /// If the column's collation folds case by the rules of a language, this is its SQL name.
+  std::string locale{};
+  /// True if assigning the value that was just read could fail, round it, or fire a trigger.
+  bool unsafe_to_assign_same_value = false;
+  /// True if a declared length counts bytes, as it does in a database without an encoding.
+  bool length_in_bytes = false;
+  /// True if the column's type or collation takes some different texts for equal.
+  bool equates_different_texts = false;
+
+  /// True for a timestamp that has no zone, which the library takes as UTC.
+  bool lacks_time_zone = false;
+
+  /// True if the column would be sorted by its type's rules, but compared as plain text.
+  bool compares_as_text = false;
+  /// If the column or its items have an enumerated type, these are its values.
+  std::vector<std::string> labels{};
+};
+
+/// Returns the reason for which a column is unfit for a value, worded to follow "it".
+inline std::string would_change(const StoredColumn& column) {
+  return std::string{"would not come back unchanged from a column of type "}.append(
+      column.declared);
+}
+
+/// Says how an index ignores case. A lookup must use the same expression as the index.
+enum class Folding : std::uint8_t {
+  none,
+  lower,         ///< The index has `lower(column)`, whose letters depend on a locale or a build.
+  lower_ascii,   ///< The index has a `lower` that is held to A to Z.
+  by_collation,  ///< The index has a collation that ignores case.
+  by_type,       ///< The column's type ignores case.
+};
+
+struct IndexTerm {
+  /// The name is empty for an expression that the parser does not understand.
+  std::string column{};
+  Folding folding = Folding::none;
+};
+
+struct StoredIndex {
+  std::string name{};
+  bool unique = true;
+  bool primary = false;
+  /// A deferrable index can refuse a commit, but it does not guard the write itself.
+  bool deferrable = false;
+  std::vector<IndexTerm> terms{};
+  /// For a partial index, this is the SQL after WHERE.
+  std::string predicate{};
+  /// The database uses these names for the index or its partitions when it refuses a row.
+  std::vector<std::string> names_in_errors{};
+};
+
+struct StoredForeignKey {
+  std::string name{};
+  std::string parent_schema{};
+  std::string parent{};
+  /// True if the parent's name alone leads the session to that table.
+  bool parent_needs_no_schema = false;
+  /// The action is spelled as in SQL. RESTRICT is given as NO ACTION.
+  std::string on_delete{};
+  /// True if the key may be checked only when the transaction commits.
+  bool deferrable = false;
+  std::vector<std::string> columns{};
+  std::vector<std::string> parent_columns{};
+};
+
+struct StoredTable {
+  /// The table was found in this schema.
+  std::string schema{};
+  /// These schemas, separated by commas, come before `schema` in the session's search path.
+  std::string earlier_schemas{};
+  /// This text changes whenever a migration changes the table.
+  std::string version{};
+  std::vector<StoredColumn> columns{};
+  std::vector<StoredIndex> indexes{};
+  std::vector<StoredForeignKey> foreign_keys{};
+  /// True if the table has triggers besides those of its constraints, or is partitioned and so may
+  /// have them. A trigger can skip an insert without an error.
+  bool has_triggers = false;
+  /// True if the database computes a column from the others, as for GENERATED ALWAYS AS.
+  bool has_computed_columns = false;
+
+  /// True if the database may generate the key of an erased row again.
+  bool reuses_keys = false;
+
+  /// True if the table has rules that rewrite statements.
+  bool has_rules = false;
+  /// True if other tables inherit from this one. Reads see their rows, but its indexes do not.
+  bool has_children = false;
+  /// True if a foreign key makes erasing a row change the rows that refer to it. A database with
+  /// one write lock need not report this.
+  bool has_cascades = false;
+  /// True if the table's own ON CONFLICT clause would replace a conflicting row or ignore the new
+  /// one.
+  bool resolves_conflicts = false;
+  /// False if the session lacks the privilege to lock the rows that it reads.
+  bool can_lock_rows = true;
+  /// True if row-level security applies, so that a locking read may miss a readable row.
+  bool has_row_security = false;
+  /// True if the planner could take another index for a lookup by primary key.
+  bool has_index_overlapping_primary_key = false;
+};
+
+}  // namespace validates::store::detail

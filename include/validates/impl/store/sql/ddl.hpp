@@ -1,0 +1,204 @@
+#pragma once
+
+#include <validates/detail/core/decimal_text.hpp>
+#include <validates/detail/core/utf8.hpp>
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/library_tables.hpp>
+#include <validates/impl/store/schema_error.hpp>
+#include <validates/impl/store/sql/catalogue.hpp>
+#include <validates/impl/store/sql/column_forms.hpp>
+#include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/sql/sql_text.hpp>
+#include <validates/impl/store/table_validation.hpp>
+#include <validates/store/store.hpp>
+#include <validates/store/table.hpp>
+#include <validates/store/value.hpp>
+
+#include <fmt/format.h>
+#include <xxhash.h>
+#include <range/v3/algorithm/contains.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates::store::detail {
+
+/// Returns the SQL that follows the name in CREATE INDEX. An index that is not unique ends in the
+/// primary key, so that scans need no sorting. The library's own tables repeat a column that is in
+/// both, as their stored format does.
+inline std::string index_definition(const Table& table, const Index& index, const Dialect& dialect,
+                                    Folding folding) {
+  const ColumnFormatter formatter{table};
+  const auto ordering =
+      validates::detail::is_library_table(table) ? sort_columns : distinct_sort_columns;
+  const auto columns = index.unique ? index.columns : ordering(table, index);
+  return fmt::format(
+      " ON {} ({}){}", dialect.schema_on_index ? identifier(table.name) : table_name(table),
+      join_terms(formatter.compared(columns, index.ignore_case ? folding : Folding::none, dialect)),
+      where_clause(formatter.filters(index, dialect)));
+}
+
+/// Returns the name for a new index. Its hash covers the table's whole name and the index's whole
+/// definition, so names never collide.
+inline std::string index_name(const Table& table, const Index& index, std::string_view definition) {
+  const std::string suffix = fmt::format("_{}_{:016x}", index.unique ? "key" : "idx",
+                                         XXH3_64bits(definition.data(), definition.size()));
+  std::string stem = table.name.substr(0, max_name_bytes - suffix.size());
+  while (!validates::detail::is_utf8(stem)) stem.pop_back();
+  return stem + suffix;
+}
+
+/// Returns whether `index_name` could have given this name to a unique index.
+inline bool is_library_index_name(std::string_view name) {
+  constexpr std::size_t hash_digits = 16;
+  const std::size_t hash = name.find_last_not_of("0123456789abcdef") + 1;
+  return name.size() - hash == hash_digits && name.substr(0, hash).ends_with("_key_");
+}
+
+/// With a session, the index gets a name that is not in use. Renaming a table or a column leaves
+/// its indexes' names behind.
+inline std::string create_index(const Table& table, const Index& index, const Dialect& dialect,
+                                Folding folding, Session* session) {
+  const std::string definition = index_definition(table, index, dialect, folding);
+  std::string name = index_name(table, index, definition);
+  while (session != nullptr && session->is_name_taken(table, name))
+    name = index_name(table, index, std::string{definition}.append(name));
+  return fmt::format("CREATE {}INDEX {}{}", index.unique ? "UNIQUE " : "",
+                     qualified(dialect.schema_on_index ? table.schema : "", name), definition);
+}
+
+/// Returns the literal for a value that is not null, as the column stores it.
+inline std::string column_literal(const Table& table, std::size_t column, const Value& value,
+                                  const Dialect& dialect) {
+  const std::optional<ColumnForm> form = table.columns[column].form;
+  if (!form || form->kind != ColumnForm::Kind::decimal || dialect.stores_decimal_units)
+    return dialect.literal(table.columns[column].type, value);
+  return std::string{
+      validates::detail::DecimalText{std::get<std::int64_t>(value), static_cast<int>(form->scale)}
+          .view()};
+}
+
+inline Value blank_value(const Column& column) {
+  if (column.nullable) return {};
+  if (column.type == Type::real) return 0.0;
+  if (column.type == Type::text) return std::string{};
+  if (column.type == Type::bytes) return Bytes{};
+  return std::int64_t{0};
+}
+
+/// Returns the ALTER TABLE statement that adds a column, or an empty text if no one value is right
+/// for all the existing rows.
+inline std::string add_column(const Table& table, std::size_t at, const Dialect& dialect) {
+  const Column& column = table.columns[at];
+  const std::optional<Value> value = column.backfill ? column.backfill() : blank_value(column);
+  if (!value || column.generated) return "";
+  return fmt::format(
+      "ALTER TABLE {} ADD COLUMN {} {}{}{}", table_name(table), identifier(column.name),
+      dialect.column_type(table, at), column.nullable ? "" : " NOT NULL",
+      is_null(*value) ? "" : " DEFAULT " + column_literal(table, at, *value, dialect));
+}
+
+inline std::string check_constraint(const Table& table, const Check& check,
+                                    const Dialect& dialect) {
+  using enum Check::Measure;
+  const Type type = check.measure == length ? Type::integer : table.columns[check.column].type;
+  std::string subject = ColumnFormatter{table}.name(check.column);
+  if (is_null(check.values.at(0))) return fmt::format("CHECK ({} IS NOT NULL)", subject);
+  if (check.measure == length)
+    subject = dialect.length_of(subject, table.columns[check.column].type);
+  if (check.measure == parity) subject += " % 2";
+  if (check.measure == trimmed) subject = dialect.unless_blank(subject);
+  if (type == Type::text) subject += dialect.bytewise_collation;
+  Terms choices;
+  const std::optional<ColumnForm> form = table.columns[check.column].form;
+  for (const Value& value : check.values) {
+    const std::string bound = check.measure == length
+                                  ? dialect.literal(type, value)
+                                  : column_literal(table, check.column, value, dialect);
+    choices.push_back(fmt::format("{} {} {}", subject, operator_text(check.relation), bound));
+  }
+  // A database may order NaN above every number, whereas the validation rules reject NaN.
+  const std::string_view not_nan =
+      type == Type::real || is_form(form, ColumnForm::Kind::decimal) ? dialect.not_nan_test : "";
+  const std::string any = join_terms(choices, " OR ");
+  return not_nan.empty() ? fmt::format("CHECK ({})", any)
+                         : fmt::format("CHECK (({}) AND {}{})", any, subject, not_nan);
+}
+
+inline std::string_view on_delete_action(OnErase action) {
+  if (action == OnErase::refuse) return "NO ACTION";
+  return action == OnErase::cascade ? "CASCADE" : "SET NULL";
+}
+
+inline std::string foreign_key_clause(const Reference& reference, const Dialect& dialect) {
+  const Table& parent = reference.parent;
+  return fmt::format("FOREIGN KEY ({}) REFERENCES {} ({}) ON DELETE {}",
+                     join_terms(ColumnFormatter{*reference.child}.names(reference.columns)),
+                     dialect.referenced_table(reference),
+                     join_terms(ColumnFormatter{parent}.all_names()),
+                     on_delete_action(reference.on_erase));
+}
+
+inline std::string add_foreign_key(const Reference& reference, const Dialect& dialect) {
+  return fmt::format("ALTER TABLE {} ADD {}", table_name(*reference.child),
+                     foreign_key_clause(reference, dialect));
+}
+
+/// Returns the statements that create a table and its indexes, with the foreign keys if they cannot
+/// be added later. The library's own `prepare` leaves the checks out, since rules change with the
+/// code and `prepare` never alters a table.
+inline std::vector<std::string> table_ddl(const Table& table, const Dialect& dialect,
+                                          bool with_checks, Session* session = nullptr,
+                                          References references = {}) {
+  Terms parts;
+  for (std::size_t at = 0; at < table.columns.size(); ++at) {
+    const Column& column = table.columns[at];
+    parts.push_back(fmt::format("{} {}{}", identifier(column.name), dialect.column_type(table, at),
+                                column.nullable ? "" : " NOT NULL"));
+  }
+  parts.push_back(fmt::format("PRIMARY KEY ({}{})",
+                              join_terms(ColumnFormatter{table}.names(table.primary_key)),
+                              has_auto_increment_key(table) ? dialect.auto_increment : ""));
+  for (const Check& check : table.checks) {
+    if (with_checks) parts.push_back(check_constraint(table, check, dialect));
+  }
+  for (const Reference* reference : references) {
+    if (!dialect.adds_foreign_keys && is_same_table(*reference->child, table))
+      parts.push_back(foreign_key_clause(*reference, dialect));
+  }
+  std::vector<std::string> ddl;
+  ddl.push_back(
+      fmt::format("CREATE TABLE {} (\n  {}\n)", table_name(table), join_terms(parts, ",\n  ")));
+  for (const Index& index : table.indexes) {
+    if (index == Index{index.columns} && distinct_sort_columns(table, index) == table.primary_key)
+      continue;  // The primary key's own index serves.
+    std::string statement = create_index(table, index, dialect, dialect.folding, session);
+    if (!ranges::contains(ddl, statement)) ddl.push_back(std::move(statement));
+  }
+  return ddl;
+}
+
+inline std::string ddl_text(const Table& table, References references, const Dialect& dialect) {
+  validates::detail::check_generated(table);
+  Terms statements = table_ddl(table, dialect, true, nullptr, references);
+  for (const Reference* reference : references) {
+    if (dialect.adds_foreign_keys) statements.push_back(add_foreign_key(*reference, dialect));
+  }
+  return join_terms(statements, ";\n") + ";\n";
+}
+
+/// Creates the table and its indexes unless the table exists, and returns whether it did. The
+/// caller must hold a lock that keeps other creators out.
+inline bool create_if_missing(Session& session, const Table& table, References references) {
+  if (session.inspect(table)) return false;
+  validates::detail::check_generated(table);
+  for (std::string& text : table_ddl(table, session.dialect(), false, &session, references))
+    session.execute({std::move(text)});
+  return true;
+}
+
+}  // namespace validates::store::detail

@@ -1,0 +1,126 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/library_tables.hpp>
+#include <validates/impl/store/sql/binding_cache.hpp>
+#include <validates/impl/store/sql/catalogue.hpp>
+#include <validates/impl/store/sql/ddl.hpp>
+#include <validates/impl/store/sql/index_matching.hpp>
+#include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/sql/verify.hpp>
+#include <validates/store/store.hpp>
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+/// These functions compare a stored table's foreign keys with the model's references.
+namespace validates::store::detail {
+
+inline bool joins_same_columns(const StoredForeignKey& stored, const Reference& reference,
+                               const Dialect& dialect) {
+  const Table& parent = reference.parent;
+  const bool same_schema = parent.schema.empty()
+                               ? stored.parent_needs_no_schema
+                               : same_name(stored.parent_schema, parent.schema, dialect);
+  if (!same_schema || !same_name(stored.parent, parent.name, dialect)) return false;
+  std::size_t matches = 0;
+  for (std::size_t at = 0; at < reference.columns.size(); ++at) {
+    const std::string& name = reference.child->columns[reference.columns[at]].name;
+    for (std::size_t part = 0; part < stored.columns.size(); ++part) {
+      if (same_name(stored.columns[part], name, dialect) &&
+          same_name(stored.parent_columns[part], parent.columns[at].name, dialect))
+        ++matches;
+    }
+  }
+  return matches == reference.columns.size() && matches == stored.columns.size();
+}
+
+/// Returns the foreign key that enforces the reference, or null if none does.
+inline const StoredForeignKey* backing_foreign_key(const TableBinding& child,
+                                                   const Reference& reference) {
+  for (const StoredForeignKey& stored : child.stored().foreign_keys) {
+    if (stored.on_delete == on_delete_action(reference.on_erase) &&
+        joins_same_columns(stored, reference, *child.dialect))
+      return &stored;
+  }
+  return nullptr;
+}
+
+/// Describes a reference that no foreign key enforces. No SQL is suggested for a key with another
+/// action, since changing that affects the table's other users.
+inline Mismatch missing_foreign_key(const TableBinding& child, const Reference& reference) {
+  Mismatch missing{
+      fmt::format("table '{}': the reference from {} to '{}' needs a foreign key with ON DELETE {}",
+                  child.table.name, column_names(child.table, reference.columns),
+                  reference.parent.name, on_delete_action(reference.on_erase))};
+  for (const StoredForeignKey& stored : child.stored().foreign_keys) {
+    if (!joins_same_columns(stored, reference, *child.dialect)) continue;
+    missing.problem.append(", and the one that it has is ").append(stored.on_delete);
+    return missing;
+  }
+  if (child.dialect->adds_foreign_keys) {
+    missing.fix_sql.append(add_foreign_key(reference, *child.dialect)).append(";");
+  } else {
+    missing.problem += ", which this database can add only by rebuilding the table from ddl()";
+  }
+  return missing;
+}
+
+/// Returns a binding of the child's table in which a foreign key enforces the reference, or throws.
+/// Before it throws it reads the catalogue again.
+inline std::shared_ptr<const TableBinding> binding_with_foreign_key(Session& session,
+                                                                    BindingCache& bindings,
+                                                                    const Reference& reference) {
+  auto child = bindings.for_writing(session, *reference.child);
+  if (backing_foreign_key(*child, reference) != nullptr) return child;
+  child = bindings.refresh(session, *reference.child);
+  if (backing_foreign_key(*child, reference) == nullptr)
+    throw_if_any({missing_foreign_key(*child, reference)});
+  return child;
+}
+
+/// Adds a mismatch for each reference of the table that no foreign key enforces.
+inline void add_missing_foreign_keys(const TableBinding& binding, References references,
+                                     std::vector<Mismatch>& mismatches) {
+  if (!binding.read_blockers.empty()) return;
+  for (const Reference* reference : references) {
+    if (is_same_table(*reference->child, binding.table) &&
+        backing_foreign_key(binding, *reference) == nullptr)
+      mismatches.push_back(missing_foreign_key(binding, *reference));
+  }
+}
+
+/// Implements `Store::verify` on any SQL session. A missing plain index costs only time, so
+/// it is reported here and blocks no write.
+inline std::vector<Mismatch> verify_with_references(Session& session, BindingCache& bindings,
+                                                    const Table& table, References references) {
+  std::vector<Mismatch> found = verify_table(session, bindings, table);
+  const auto binding = bindings.get(session, table);
+  if (binding->stored().columns.empty()) {
+    found.front().fix_sql = ddl_text(table, references, *binding->dialect);
+    return found;
+  }
+  if (validates::detail::is_library_table(table)) return found;
+  add_missing_foreign_keys(*binding, references, found);
+  for (const Index& index : table.indexes) {
+    // A reference only looks for equal values, but a listing needs the columns in their order.
+    bool in_any_order = false;
+    for (const Reference* reference : references)
+      in_any_order |= reference->columns == index.columns;
+    if (index.unique || !binding->read_blockers.empty() ||
+        binding->has_index_on(index.columns, index, in_any_order))
+      continue;
+    found.push_back(
+        {fmt::format("table '{}': no index starts with {}, so listings and rules across rows "
+                     "read more rows than they need",
+                     table.name, column_names(table, index.columns)),
+         binding->portable_index(index, session) + ";"});
+  }
+  return found;
+}
+
+}  // namespace validates::store::detail

@@ -1,0 +1,137 @@
+#pragma once
+
+#include <validates/impl/store/group_semantics.hpp>
+#include <validates/impl/store/sql/binding_cache.hpp>
+#include <validates/impl/store/sql/reads.hpp>
+#include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/sql/sql_text.hpp>
+#include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/sql/value_matcher.hpp>
+#include <validates/impl/store/text_building.hpp>
+#include <validates/store/store.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+namespace validates::store::detail {
+
+/// Writes the query that judges one `GroupLimit`.
+class GroupQuery : ValueMatcher {
+ public:
+  GroupQuery(const TableBinding& binding, const GroupLimit& limit)
+      : ValueMatcher{binding}, limit_{limit} {}
+
+  /// Appends a term to a SELECT. The term is the text `met` if the limit is met, or else `broken`.
+  void append_verdict(Statement& select, std::string_view met, std::string_view broken) && {
+    parameters_ = std::move(select.parameters);
+    const std::string rows = group_rows();
+    const std::string is_below = limit_.summed ? sum_is_below(rows) : count_is_below(rows);
+    append_parts(select.text, {"(CASE WHEN ", is_below, " THEN '", limit_.at_most ? met : broken,
+                               "' ELSE '", limit_.at_most ? broken : met, "' END)"});
+    select.parameters = std::move(parameters_);
+  }
+
+ private:
+  /// Returns the FROM and WHERE clauses for the group's rows. More conditions can be appended.
+  std::string group_rows() {
+    Terms conditions;
+    match_prefix(table_.indexes[limit_.index], limit_.scope, conditions);
+    for (const Filter& filter : limit_.excluded)
+      conditions.push_back(fmt::format("({}) IS NOT TRUE", passes(filter)));
+    Terms own_key;
+    for (std::size_t at = 0; at < limit_.excluded_key.size(); ++at)
+      own_key.push_back(equals(table_.primary_key[at], limit_.excluded_key[at]));
+    if (!own_key.empty())
+      conditions.push_back(fmt::format("NOT ({})", join_terms(own_key, " AND ")));
+    if (const auto& overlap = limit_.overlap) {
+      const std::string start = column_sql(overlap->start_column);
+      conditions.push_back(
+          fmt::format("({} < {}) IS NOT FALSE", start, column_sql(overlap->end_column)));
+      if (!is_null(overlap->to)) {
+        conditions.push_back(fmt::format("({} < {}) IS NOT FALSE", start,
+                                         value_sql(overlap->start_column, overlap->to)));
+      }
+    }
+    return concatenate({" FROM ", binding_.sql_name, " AS t WHERE ",
+                        conditions.empty() ? "1 = 1" : join_terms(conditions, " AND ")});
+  }
+
+  /// Returns the ways in which a row can end after the interval starts. Each is one range of the
+  /// index on the end, and its ORDER BY draws the planner to that index.
+  Terms ranges_of_ends(const Overlap& overlap) {
+    if (is_null(overlap.from)) return Terms(1);
+    const std::size_t column = overlap.end_column;
+    const std::string stored = stored_sql(column);
+    std::string ends_later = fmt::format(" AND {} > {} ORDER BY {}", column_sql(column),
+                                         value_sql(column, overlap.from), stored);
+    Terms ranges;
+    if (needs_parsing(column)) {
+      // Numbers sort before all text, and reading one as a time fails, which is better than passing
+      // it over.
+      const std::string earliest = bind(column, std::get<std::int64_t>(overlap.from) - one_day);
+      ranges.push_back(fmt::format(" AND {} > {}{}", stored, earliest, ends_later));
+      ranges.push_back(fmt::format(" AND {} < ''{}", stored, ends_later));
+    } else {
+      ranges.push_back(std::move(ends_later));
+    }
+    if (binding_.stored(column).nullable) ranges.push_back(fmt::format(" AND {} IS NULL", stored));
+    return ranges;
+  }
+
+  /// A small count is a literal, for the reason that `limit_clause` gives. Limits can come from
+  /// inputs, so a larger one is a parameter, or there would be no end of statements to prepare.
+  std::string row_count_sql(std::int64_t count) {
+    constexpr std::int64_t largest_literal = 10;
+    return count <= largest_literal ? std::to_string(count) : integer_sql(count);
+  }
+
+  std::string count_is_below(const std::string& rows) {
+    const std::int64_t needed = deciding_count(limit_);
+    // Looking for the deciding row is cheaper than counting the rows up to it.
+    if (!limit_.overlap && needed > 0)
+      return concatenate(
+          {"(SELECT 1", rows, " LIMIT 1 OFFSET ", row_count_sql(needed - 1), ") IS NULL"});
+    Terms counts = limit_.overlap ? ranges_of_ends(*limit_.overlap) : Terms(1);
+    const std::string deciding = row_count_sql(needed);
+    for (std::string& count : counts) {
+      count = fmt::format("(SELECT count(*) FROM (SELECT 1{}{} LIMIT {}) AS found)", rows, count,
+                          deciding);
+    }
+    return fmt::format("{} < {}", join_terms(counts, " + "), deciding);
+  }
+
+  /// Adds as `WideSum` does, since a database's own sum may fail beyond 64 bits.
+  std::string sum_is_below(const std::string& rows) {
+    const WideSum start = starting_total(limit_);
+    const std::string high = integer_sql(start.high);
+    return fmt::format(
+        "(SELECT high + {2} + ((low + {3}) >> 32) FROM (SELECT "
+        "CAST(coalesce(sum(CAST({0} AS bigint) >> 32), 0) AS bigint) AS high, "
+        "CAST(coalesce(sum(CAST({0} AS bigint) & 4294967295), 0) AS bigint) AS low{1}) AS sums) < "
+        "0",
+        binding_.read_sql(*limit_.summed, stored_sql(*limit_.summed)), rows, high,
+        integer_sql(start.low));
+  }
+
+  const GroupLimit& limit_;
+};
+
+/// Implements `Store::meets` on any SQL session.
+inline bool meets_limit(Session& session, BindingCache& bindings, const GroupLimit& limit) {
+  const Table& table = *limit.table;
+  const auto binding =
+      binding_for_lookup(session, bindings, table, table.indexes[limit.index].columns, limit.scope);
+  if (!binding) return starting_total(limit).is_negative() == limit.at_most;
+  Statement query{"SELECT "};
+  GroupQuery{*binding, limit}.append_verdict(query, "met", "");
+  return byte_size(select_value(session, query, one_column(table.name, "verdict", Type::text))) > 0;
+}
+
+}  // namespace validates::store::detail

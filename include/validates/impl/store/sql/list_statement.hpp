@@ -1,0 +1,236 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/listing_semantics.hpp>
+#include <validates/impl/store/sql/binding_cache.hpp>
+#include <validates/impl/store/sql/reads.hpp>
+#include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/sql/sql_text.hpp>
+#include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/sql/value_matcher.hpp>
+#include <validates/impl/store/text_building.hpp>
+#include <validates/store/store.hpp>
+
+#include <fmt/format.h>
+#include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/copy.hpp>
+#include <range/v3/iterator/insert_iterators.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace validates::store::detail {
+
+/// Writes the query for one page of a listing. The database both orders the rows and compares them
+/// with the position, so no collation can make it skip a row.
+class ListStatement : ValueMatcher {
+ public:
+  ListStatement(const TableBinding& binding, const ListQuery& query)
+      : ValueMatcher{binding}, query_{query}, index_{table_.indexes.at(query.index)} {
+    const std::vector<std::size_t> all = distinct_sort_columns(table_, index_);
+    needs_sorting_ = !index_.unique && !binding.has_index_on(all, index_);
+    for (std::size_t at = query.prefix.size(); !index_.unique && at < all.size(); ++at)
+      order_.push_back(all[at]);
+  }
+
+  /// Returns the columns that order the rows. A position has a value for each.
+  [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
+
+  /// Returns whether the query's `after` has the types of a position.
+  [[nodiscard]] bool is_valid_position() const {
+    bool is_valid = query_.after.size() == order_.size();
+    for (std::size_t at = 0; is_valid && at < order_.size(); ++at)
+      is_valid = is_value_of(position_type(order_[at]), query_.after[at]);
+    return is_valid;
+  }
+
+  /// Returns the position of a row that `page` has selected.
+  [[nodiscard]] Row position_of(const Row& selected) const {
+    Row position;
+    std::size_t extra = table_.columns.size();
+    for (const std::size_t column : order_)
+      position.push_back(selected[needs_text(column) ? extra++ : column]);
+    return position;
+  }
+
+  /// Selects the page and one further row. After the table's columns, it selects the texts that a
+  /// position needs and then the row's version, and sets `shape` to match if it selects either.
+  Statement page(std::optional<Table>& shape) {
+    std::string text = binding_.select_columns;
+    const auto add_text = [&](std::string_view expression) {
+      if (!shape) shape.emplace(table_);
+      shape->columns.push_back({"position", Type::text, true});
+      text.append(", ").append(expression);
+    };
+    for (const std::size_t column : order_) {
+      if (needs_text(column)) add_text(as_text(column));
+    }
+    if (query_.wants_version && !binding_.dialect->row_version.empty())
+      add_text(binding_.dialect->row_version);
+    Statement statement = finish(page_text(text));
+    statement.needs_sorting = needs_sorting_;
+    return statement;
+  }
+
+  /// Appends a query for the versions of the rows that `page` would select.
+  void append_versions(Statement& statement) && {
+    parameters_ = std::move(statement.parameters);
+    statement.text += page_text(std::string{"SELECT "}.append(binding_.dialect->row_version));
+    statement.parameters = std::move(parameters_);
+  }
+
+  /// Selects a row that a comparison with a position passes over, because it has a null where the
+  /// model allows none. The statement is empty if the table has no such column.
+  Statement null_probe() {
+    Terms nulls;
+    for (const std::size_t column : order_) {
+      if (binding_.stored(column).nullable && !table_.columns[column].nullable &&
+          !is_integer_key(column))
+        nulls.push_back(stored_sql(column).append(" IS NULL"));
+    }
+    if (nulls.empty()) return {};
+    Terms conditions = listed_rows();
+    conditions.push_back(fmt::format("({}) LIMIT 1", join_terms(nulls, " OR ")));
+    return finish(select_all().append(where_clause(conditions)));
+  }
+
+ private:
+  [[nodiscard]] bool is_integer_key(std::size_t column) const {
+    return table_.primary_key.size() == 1 && table_.primary_key[0] == column &&
+           table_.columns[column].type == Type::integer;
+  }
+
+  /// A UNION can be ordered only by what it selects.
+  [[nodiscard]] bool selects_order_as_stored() const {
+    return ranges::all_of(order_, [&](std::size_t column) {
+      return binding_.conversion(column) == nullptr || binding_.conversion(column)->read == "{0}";
+    });
+  }
+
+  [[nodiscard]] bool needs_text(std::size_t column) const {
+    return binding_.dialect->position_needs_text(binding_.stored(column),
+                                                 table_.columns[column].type);
+  }
+
+  [[nodiscard]] Type position_type(std::size_t column) const {
+    return needs_text(column) ? Type::text : table_.columns[column].type;
+  }
+
+  [[nodiscard]] std::string as_text(std::size_t column) const {
+    return binding_.dialect->read_as(stored_sql(column), binding_.stored(column), Type::text);
+  }
+
+  [[nodiscard]] std::string ordered_sql(std::size_t column) const {
+    return binding_.stored(column).compares_as_text ? as_text(column) : stored_sql(column);
+  }
+
+  Terms listed_rows() {
+    parameters_.reserve(parameters_.size() + query_.prefix.size() + order_.size());
+    if (index_.unique) return prefix_conditions(query_.index, query_.prefix);
+    Terms conditions;
+    match_prefix(index_, query_.prefix, conditions);
+    for (const std::size_t column : order_) {
+      if (table_.columns[column].nullable)
+        conditions.push_back(stored_sql(column).append(" IS NOT NULL"));
+    }
+    return conditions;
+  }
+
+  /// Completes a SELECT.
+  std::string page_text(const std::string& select) {
+    std::string text;
+    text.reserve(512);
+    Terms conditions = listed_rows();
+    Terms columns;
+    for (const std::size_t column : order_) columns.push_back(ordered_sql(column));
+    Terms position;
+    for (std::size_t at = 0; at < query_.after.size(); ++at)
+      position.push_back(needs_text(order_[at]) ? bind(Type::text, query_.after[at])
+                                                : bind(order_[at], query_.after[at]));
+    const char* const beyond = query_.descending ? " < " : " > ";
+    const auto add_rows = [&](const char* relation, std::string_view more) {
+      append_parts(text, {select, from(), where_clause(conditions)});
+      if (position.empty()) return;
+      append_parts(text, {conditions.empty() ? " WHERE (" : " AND (", join_terms(columns), ")",
+                          relation, "(", join_terms(position), ")", more});
+    };
+    if (position.size() > 1 && is_integer_key(order_.back()) &&
+        !binding_.dialect->seeks_key_in_tuple && selects_order_as_stored()) {
+      // The rest of the position's ties get a query of their own, or each page would read them all.
+      const std::string key = columns.back();
+      const std::string later_key =
+          fmt::format(" AND {}{}{} UNION ALL ", key, beyond, position.back());
+      columns.pop_back();
+      position.pop_back();
+      add_rows(" = ", later_key);
+      add_rows(beyond, "");
+      columns.push_back(key);
+    } else {
+      add_rows(beyond, "");
+    }
+    for (const std::string& column : columns)
+      append_parts(text, {&column == columns.data() ? " ORDER BY " : ", ", column,
+                          query_.descending ? " DESC" : ""});
+    text += limit_clause(query_.limit + 1);
+    return text;
+  }
+
+  const ListQuery& query_;
+  const Index& index_;
+  std::vector<std::size_t> order_;
+  bool needs_sorting_ = false;
+};
+
+/// Returns the binding with which to run the query, or null if no row can have its prefix.
+inline std::shared_ptr<const TableBinding> binding_for(Session& session, BindingCache& bindings,
+                                                       const ListQuery& query) {
+  return binding_for_lookup(session, bindings, *query.table,
+                            query.table->indexes.at(query.index).columns, query.prefix);
+}
+
+/// Implements `Store::list` on any SQL session. No statement runs after the first visit.
+inline ListResult list_rows(Session& session, BindingCache& bindings, const ListQuery& query,
+                            const RowVisitor& visit) {
+  const Table& table = *query.table;
+  const auto binding = binding_for(session, bindings, query);
+  if (!binding) return {};
+  ListStatement writer{*binding, query};
+  if (!query.after.empty() &&
+      !(writer.is_valid_position() &&
+        binding_for_lookup(session, bindings, table, writer.order(), query.after)))
+    return {.position_is_valid = false};
+
+  std::optional<Table> shape;
+  const Statement page = writer.page(shape);
+  ListResult result;
+  std::size_t count = 0;
+  const auto add_row = [&](Row& row) {
+    if (query.wants_version && !binding->dialect->row_version.empty()) {
+      result.version.push_back(row.back());
+    } else if (query.wants_version) {
+      ranges::copy(row, ranges::back_inserter(result.version));
+    }
+    if (++count > query.limit) return;
+    if (count == query.limit) result.next = writer.position_of(row);
+    row.resize(table.columns.size());
+    visit(row);
+  };
+  if (const Statement probe = query.after.empty() ? Statement{} : writer.null_probe();
+      probe.text.empty()) {
+    session.select_each(page, shape ? *shape : table, add_row);
+  } else {
+    std::vector<Row> rows = session.select(page, shape ? *shape : table);
+    // Reading a row that the probe finds throws, which is better than leaving it out.
+    if (rows.size() <= query.limit) static_cast<void>(session.select(probe, table));
+    for (Row& row : rows) add_row(row);
+  }
+  if (count <= query.limit) result.next.clear();
+  return result;
+}
+
+}  // namespace validates::store::detail

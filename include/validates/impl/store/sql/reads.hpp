@@ -1,0 +1,90 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/schema_error.hpp>
+#include <validates/impl/store/sql/binding_cache.hpp>
+#include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/sql/statement_writer.hpp>
+#include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/store/store.hpp>
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <range/v3/algorithm/all_of.hpp>
+
+/// These functions implement a store's reads on any SQL session.
+namespace validates::store::detail {
+
+inline bool can_encode(Session& session, const Value& value) {
+  const auto* text = std::get_if<std::string>(&value);
+  return text == nullptr || session.can_encode(*text);
+}
+
+inline bool can_encode(Session& session, const Row& values) {
+  return ranges::all_of(values, [&](const Value& value) { return can_encode(session, value); });
+}
+
+inline bool passes_server_check(Session& session, const TableBinding& binding, std::size_t column,
+                                const Value& value) {
+  const std::string* const query = binding.server_check(column, value);
+  return query == nullptr || session.passes_check(*query, std::get<std::string>(value));
+}
+
+/// Returns the binding with which to look up these values, or null if no row can have them. Before
+/// it concludes that a column cannot hold a value, it reads the catalogue again, since a migration
+/// may have widened the column.
+inline std::shared_ptr<const TableBinding> binding_for_lookup(
+    Session& session, BindingCache& bindings, const Table& table,
+    const std::vector<std::size_t>& columns, const Row& values) {
+  std::shared_ptr<const TableBinding> binding = bindings.for_reading(session, table);
+  if (!binding->could_hold(columns, values)) {
+    binding = bindings.refresh(session, table);
+    throw_if_any(binding->read_blockers);
+    if (!binding->could_hold(columns, values)) return nullptr;
+  }
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (!can_encode(session, values[at]) ||
+        !passes_server_check(session, *binding, columns[at], values[at]))
+      return nullptr;
+  }
+  return binding;
+}
+
+inline std::optional<Row> read_row(Session& session, BindingCache& bindings, const Table& table,
+                                   const Row& key, std::string_view row_lock = "") {
+  const auto binding = binding_for_lookup(session, bindings, table, table.primary_key, key);
+  if (!binding) return std::nullopt;
+  std::vector<Row> rows = session.select(StatementWriter{*binding}.select(key, row_lock), table);
+  if (rows.empty()) return std::nullopt;
+  return std::move(rows.front());
+}
+
+/// Returns the query for a range, or nothing if no row can be in it.
+inline std::optional<Statement> scan_query(Session& session, BindingCache& bindings,
+                                           const Table& table, const Range& range) {
+  const std::optional<Range> folded = normalized_range(table, range);
+  const auto binding =
+      binding_for_lookup(session, bindings, table, sort_columns(table, index_of(table, range)),
+                         folded ? folded->prefix : Row{});
+  if (!binding || !folded) return std::nullopt;
+  for (const Row* bound : {&range.after, &range.before}) {
+    if (!can_encode(session, *bound))
+      throw schema_error(table, "a range's bound has a character that the database cannot store");
+  }
+  return StatementWriter{*binding}.select(range);
+}
+
+inline std::vector<Row> scan_rows(Session& session, BindingCache& bindings, const Table& table,
+                                  const Range& range) {
+  const std::optional<Statement> query = scan_query(session, bindings, table, range);
+  return query ? session.select(*query, table) : std::vector<Row>{};
+}
+
+}  // namespace validates::store::detail

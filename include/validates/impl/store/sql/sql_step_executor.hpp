@@ -1,0 +1,216 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/library_tables.hpp>
+#include <validates/impl/store/schema_error.hpp>
+#include <validates/impl/store/sql/altered_rows.hpp>
+#include <validates/impl/store/sql/binding_cache.hpp>
+#include <validates/impl/store/sql/foreign_keys.hpp>
+#include <validates/impl/store/sql/group_query.hpp>
+#include <validates/impl/store/sql/reads.hpp>
+#include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/sql/statement_writer.hpp>
+#include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/step_executor.hpp>
+#include <validates/store/store.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <numeric>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <range/v3/algorithm/contains.hpp>
+#include <range/v3/algorithm/none_of.hpp>
+
+namespace validates::store::detail {
+
+/// Converts a deferred constraint's refusal, if there is one, into a `Failure`. A unique index's
+/// refusal is attributed to the first step that wrote to the index.
+inline std::optional<Failure> deferred_failure(const std::optional<Refusal>& refusal,
+                                               const Commit& commit, Session& session,
+                                               BindingCache& bindings) {
+  if (!refusal) return std::nullopt;
+  for (std::size_t at = 0; refusal->unique && at < commit.steps.size(); ++at) {
+    const Step& step = commit.steps[at];
+    const auto binding = bindings.for_reading(session, *step.table);
+    const Violation violation = binding->violation_for(*refusal);
+    if (violation.column && binding->stored().schema == refusal->schema &&
+        !step.assignments.empty())
+      return Failure{at, single_violation(violation)};
+  }
+  return Failure{.step = at_commit,
+                 .violations = {{.kind = Violation::Kind::constraint, .text = refusal->constraint}},
+                 .children_table = refusal->referring_table};
+}
+
+/// Applies steps inside a transaction that the caller begins and ends.
+class SqlStepExecutor final : public StepExecutor {
+ public:
+  SqlStepExecutor(Session& session, BindingCache& bindings, const Commit& commit)
+      : StepExecutor{commit}, session_{session}, bindings_{bindings} {}
+
+  [[nodiscard]] bool meets(const GroupLimit& limit) override {
+    return meets_limit(session_, bindings_, limit);
+  }
+
+ private:
+  std::string require_reference(const Reference& reference) override {
+    const auto child = binding_with_foreign_key(session_, bindings_, reference);
+    const StoredForeignKey& key = *backing_foreign_key(*child, reference);
+    return key.deferrable ? "" : key.name;
+  }
+  Timestamp clock() override { return session_.now(); }
+
+  Value round_up_to_column(const Table& table, std::size_t column, Value time) override {
+    const std::int64_t unit =
+        session_.dialect().time_unit(bindings_.for_reading(session_, table)->stored(column));
+    const std::int64_t count = std::get<std::int64_t>(time);
+    return count + (unit - count % unit) % unit;
+  }
+
+  /// Reads and locks a row. If the session lacks the privilege to lock it, or a policy hides it
+  /// from locking reads, the row is read unlocked and only the store's own locks protect it.
+  std::optional<Row> read_for_action(Action action, const Table& table, const Row& key) override {
+    const auto binding = bindings_.for_reading(session_, table);
+    const auto read = [&](std::string_view lock) {
+      return read_row(session_, bindings_, table, key, lock);
+    };
+    if (action == Action::insert || action == Action::check_absent ||
+        !binding->stored().can_lock_rows)
+      return read("");
+    const Dialect& dialect = session_.dialect();
+    const std::string_view lock =
+        action == Action::check_present ? dialect.read_lock : dialect.write_lock;
+    const std::optional<Row> unlocked =
+        binding->stored().has_row_security ? read("") : std::nullopt;
+    std::optional<Row> locked = read(lock);
+    return locked || !unlocked ? std::move(locked) : read("");
+  }
+
+  void report_altered_rows(const Commit& commit, const std::vector<Row>& inserted) override {
+    if (!may_alter_rows(session_, bindings_, commit)) return;
+    for (const auto& [step, table, key] : written_rows(commit, inserted)) {
+      if (std::optional<Row> stored = read_row(session_, bindings_, *table, key))
+        commit.on_altered_row(step, std::move(*stored));
+    }
+  }
+
+  std::vector<Row> scan(const Table& table, const Range& range) override {
+    return scan_rows(session_, bindings_, table, range);
+  }
+
+  WriteRefusal insert(const Table& table, Row& row) override {
+    std::shared_ptr<const TableBinding> binding = bindings_.for_writing(session_, table);
+    std::vector<std::size_t> all(row.size());
+    std::iota(all.begin(), all.end(), 0);
+    if (WriteRefusal refusal = check_values_fit(binding, all, row)) return refusal;
+    if (binding->time_key_column(std::nullopt) &&
+        key_exists(table, project(row, table.primary_key)))
+      return Violation{Violation::Kind::row_exists};
+    if (WriteRefusal refusal = duplicate_in_other_spelling(*binding, all, row)) return refusal;
+    WriteResult written = session_.write(StatementWriter{*binding}.insert(row), table);
+    if (written.returned) row = std::move(*written.returned);
+    return violation_from(written, *binding);
+  }
+
+  WriteRefusal update(const Table& table, const Row& row,
+                      const std::vector<std::size_t>& changed) override {
+    std::shared_ptr<const TableBinding> binding = bindings_.for_writing(session_, table);
+    if (WriteRefusal refusal = check_values_fit(binding, changed, row)) return refusal;
+    if (WriteRefusal refusal = duplicate_in_other_spelling(*binding, changed, row)) return refusal;
+    return violation_from(session_.write(StatementWriter{*binding}.update(row, changed), table),
+                          *binding);
+  }
+
+  WriteRefusal erase(const Table& table, const Row& key) override {
+    const auto binding = bindings_.for_writing(session_, table);
+    return violation_from(session_.erase(table, StatementWriter{*binding}.row_with_key(key)),
+                          *binding);
+  }
+
+  WriteRefusal erase_and_reread(const Table& table, const Row& key,
+                                std::optional<Row>& row) override {
+    const auto binding = bindings_.for_writing(session_, table);
+    if (binding->stored().can_lock_rows && !binding->stored().has_row_security)
+      return erase(table, key);
+    WriteResult written = session_.write(StatementWriter{*binding}.erase_returning(key), table);
+    row = written.refusal ? read_row(session_, bindings_, table, key) : std::move(written.returned);
+    return row ? violation_from(written, *binding) : std::nullopt;
+  }
+
+  /// Refuses a value that its column would not store unchanged. Before refusing, it replaces
+  /// `binding` by a fresh one, since a migration may have widened the column.
+  WriteRefusal check_values_fit(std::shared_ptr<const TableBinding>& binding,
+                                const std::vector<std::size_t>& columns, const Row& row) {
+    for (const std::size_t column : columns) {
+      std::string why = why_unfit(*binding, column, row[column]);
+      if (!why.empty()) {
+        binding = bindings_.refresh(session_, binding->table);
+        throw_if_any(binding->write_blockers);
+        why = why_unfit(*binding, column, row[column]);
+      }
+      if (why.empty()) continue;
+      // Locks and messaging have no report to carry the refusal, and would mistake it for a lost
+      // race.
+      const Table& table = binding->table;
+      if (validates::detail::is_library_table(table) &&
+          !validates::detail::is_receipts_table(table))
+        throw schema_error(table, table.columns[column], "was given a value that " + why);
+      return Violation{.kind = Violation::Kind::unfit, .column = column, .text = std::move(why)};
+    }
+    return std::nullopt;
+  }
+
+  std::string why_unfit(const TableBinding& binding, std::size_t column, const Value& value) {
+    if (!can_encode(session_, value)) return "has a character that the database's encoding lacks";
+    return passes_server_check(session_, binding, column, value)
+               ? binding.why_unfit(column, value)
+               : would_change(binding.stored(column));
+  }
+
+  bool key_exists(const Table& table, const Row& key) {
+    return !has_null(key) && read_row(session_, bindings_, table, key);
+  }
+
+  /// Looks for a row that a unique index would miss, because it spells the same time differently.
+  WriteRefusal duplicate_in_other_spelling(const TableBinding& binding,
+                                           const std::vector<std::size_t>& changed,
+                                           const Row& row) {
+    const Table& table = binding.table;
+    for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+      const Index& index = table.indexes[which];
+      const auto affects_index = [&](std::size_t column) {
+        return ranges::contains(index.columns, column) || filters_on(index, column);
+      };
+      if (!binding.time_key_column(which) || !is_indexed(index, row) ||
+          ranges::none_of(changed, affects_index))
+        continue;
+      for (const Row& holder :
+           scan(table, {.index = which, .prefix = project(row, index.columns)})) {
+        if (project(holder, table.primary_key) != project(row, table.primary_key))
+          return Violation{Violation::Kind::unique, which};
+      }
+    }
+    return std::nullopt;
+  }
+
+  WriteRefusal violation_from(const WriteResult& written, const TableBinding& binding) {
+    if (!written.refusal) return std::nullopt;
+    note_children_table(written.refusal->referring_table);
+    Violation violation = binding.violation_for(*written.refusal);
+    const bool unknown_index = violation.kind == Violation::Kind::other_unique && !violation.column;
+    if (!unknown_index) return violation;
+    return bindings_.refresh(session_, binding.table)->violation_for(*written.refusal);
+  }
+
+  Session& session_;
+  BindingCache& bindings_;
+};
+
+}  // namespace validates::store::detail

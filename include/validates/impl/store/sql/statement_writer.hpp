@@ -1,0 +1,316 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/sql/catalogue.hpp>
+#include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/sql/sql_text.hpp>
+#include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/sql/time_text.hpp>
+#include <validates/impl/store/text_building.hpp>
+#include <validates/store/store.hpp>
+
+#include <fmt/format.h>
+#include <range/v3/algorithm/contains.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace validates::store::detail {
+
+/// Writes one statement on one table. Columns are qualified wherever SQL allows it, because a
+/// database may take a bare quoted name that it does not know for a string.
+class StatementWriter {
+ public:
+  explicit StatementWriter(const TableBinding& binding)
+      : binding_{binding}, table_{binding.table} {}
+
+  [[nodiscard]] std::string select_columns() const {
+    return "SELECT " + result_columns(qualified_);
+  }
+
+  std::string select_by_key() && {
+    return select_all() + key_lookup_clauses(Row(table_.primary_key.size()));
+  }
+
+  /// Returns the table's name, followed by the list of columns that an insert supplies.
+  [[nodiscard]] std::string insert_target() const {
+    Terms names;
+    for (const Column& column : table_.columns) {
+      if (!column.generated) names.push_back(identifier(column.name));
+    }
+    if (names.empty()) return table_name(table_);
+    return fmt::format("{} ({})", table_name(table_), join_terms(names));
+  }
+
+  /// Returns the text of an INSERT for one row. The statement returns the row if the table has
+  /// generated columns.
+  std::string insert_row() && {
+    Terms values;
+    for (std::size_t column = 0; column < table_.columns.size(); ++column) {
+      if (!table_.columns[column].generated) values.push_back(bind_assigned(column, {}));
+    }
+    return insert_text(join_terms(values));
+  }
+
+  Statement select(const Row& key, std::string_view row_lock) && {
+    for (std::size_t at = 0; at < table_.primary_key.size(); ++at)
+      add_parameter(table_.primary_key[at], key.at(at));
+    return finish(concatenate({binding_.select_by_key, row_lock}));
+  }
+
+  /// Returns the query for a range, which must have no nulls and no more values than its index has
+  /// columns.
+  Statement select(const Range& range) && {
+    const Index index = index_of(table_, range);
+    const std::vector<std::size_t> columns = sort_columns(table_, index);
+    const Folding folding = range.index ? binding_.folding_of(*range.index) : Folding::none;
+    Terms order = qualified_.compared(columns, folding, *binding_.dialect);
+    const std::size_t fixed = range.prefix.size();
+
+    Terms conditions = prefix_conditions(range.index, range.prefix);
+    for (const auto& [bound, relation] : {std::pair{&range.after, '>'}, {&range.before, '<'}}) {
+      Terms left;
+      Terms right;
+      for (std::size_t at = 0; at < bound->size(); ++at) {
+        left.push_back(order[fixed + at]);
+        right.push_back(index_operand(range.index, fixed + at, (*bound)[at]));
+      }
+      if (left.empty()) continue;
+      conditions.push_back(
+          fmt::format("({}) {} ({})", join_terms(left), relation, join_terms(right)));
+    }
+    // A bound already rules out nulls in its first column, and the planner must seek by the bound.
+    const bool bounded = !range.after.empty() || !range.before.empty();
+    for (std::size_t at = bounded ? fixed + 1 : fixed; at < index.columns.size(); ++at) {
+      if (table_.columns[columns[at]].nullable) conditions.push_back(order[at] + " IS NOT NULL");
+    }
+    // A unique index has no ties, and ordering by the key would draw the planner to the key's
+    // index.
+    while (index.unique && order.size() > index.columns.size()) order.pop_back();
+    return finish(fmt::format("{}{} ORDER BY {}{}", select_all(), where_clause(conditions),
+                              join_terms(order), limit_clause(range.limit)));
+  }
+
+  Statement insert(const Row& row) && {
+    parameters_.reserve(row.size());
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (!table_.columns[column].generated) add_parameter(column, row[column]);
+    }
+    const bool has_key = has_auto_increment_key(table_) && !is_null(row[table_.primary_key[0]]);
+    Statement statement = finish(has_key ? insert_with_key(row) : binding_.insert_row);
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (table_.columns[column].generated && binding_.stored(column).lacks_time_zone)
+        statement.needs_utc = true;
+    }
+    return statement;
+  }
+
+  Statement update(const Row& row, const std::vector<std::size_t>& changed) && {
+    Terms settings;
+    settings.reserve(changed.size());
+    parameters_.reserve(row.size());
+    for (const std::size_t column : changed)
+      settings.push_back(set_clause(column, bind_assigned(column, row[column])));
+    return finish(update_text(settings, where_key(project(row, table_.primary_key))));
+  }
+
+  /// Returns the FROM and WHERE clauses that select one row.
+  Statement row_with_key(const Row& key) && { return finish(from() + where_key(key)); }
+
+  Statement erase_returning(const Row& key) && {
+    return finish(
+        fmt::format("DELETE{}{} RETURNING {}", from(), where_key(key), result_columns(qualified_)));
+  }
+
+ protected:
+  [[nodiscard]] std::string from() const {
+    return concatenate({" FROM ", binding_.sql_name, " AS t"});
+  }
+
+  [[nodiscard]] std::string result_columns(const ColumnFormatter& formatter) const {
+    Terms terms = formatter.all_names();
+    for (std::size_t column = 0; column < terms.size(); ++column)
+      terms[column] = binding_.read_sql(column, terms[column]);
+    return join_terms(terms);
+  }
+
+  [[nodiscard]] std::string select_all() const {
+    return concatenate({binding_.select_columns, from()});
+  }
+
+  /// Returns the conditions that a row is in an index and has these values in its leading columns.
+  /// An empty `which` stands for the primary key.
+  Terms prefix_conditions(std::optional<std::size_t> which, const Row& prefix) {
+    Terms wanted;
+    for (const Value& value : prefix) wanted.push_back(index_operand(which, wanted.size(), value));
+    return match_conditions(which, wanted);
+  }
+
+  /// Returns the text of an INSERT. `values` lists those of the columns that are not generated, in
+  /// order.
+  [[nodiscard]] std::string insert_text(std::string_view values) const {
+    const std::string returned = has_generated(table_) ? result_columns(unqualified_) : "";
+    return binding_.dialect->insert_statement(binding_.stored(),
+                                              {binding_.insert_target, values, returned});
+  }
+
+  /// Returns the text of an INSERT that also gives the generated key, as its last parameter.
+  std::string insert_with_key(const Row& row) {
+    const std::size_t key = table_.primary_key.front();
+    Terms names;
+    Terms values;
+    for (std::size_t column = 0; column < row.size(); ++column) {
+      if (table_.columns[column].generated) continue;
+      names.push_back(binding_.sql_columns[column]);
+      values.push_back(binding_.write_sql(column, fmt::format("${}", names.size())));
+    }
+    names.push_back(binding_.sql_columns[key]);
+    values.push_back(bind(key, row[key]));
+    return binding_.dialect->insert_statement(
+        binding_.stored(), {fmt::format("{} ({})", binding_.sql_name, join_terms(names)),
+                            join_terms(values), result_columns(unqualified_), true});
+  }
+
+  [[nodiscard]] std::string set_clause(std::size_t column, const std::string& value) const {
+    return concatenate({binding_.sql_columns[column], " = ", value});
+  }
+
+  [[nodiscard]] std::string update_text(const Terms& settings, std::string_view where) const {
+    return binding_.dialect->update_statement(binding_.stored(), binding_.sql_name,
+                                              join_terms(settings), where);
+  }
+
+  /// Returns the clauses after FROM by which a SELECT finds the row with this key.
+  std::string key_lookup_clauses(const Row& key) {
+    if (key.size() == 1 && !must_force_primary_key_plan() &&
+        !binding_.time_key_column(std::nullopt)) {
+      const std::size_t column = table_.primary_key.front();
+      return concatenate(
+          {" WHERE t.", binding_.sql_columns[column], " = ", bind(column, key.front())});
+    }
+    Terms wanted;
+    for (std::size_t at = 0; at < table_.primary_key.size(); ++at)
+      wanted.push_back(bind(table_.primary_key[at], key.at(at)));
+    if (!must_force_primary_key_plan()) return where_clause(match_conditions(std::nullopt, wanted));
+
+    // Where the statistics say that the table is empty, the planner rates all indexes alike, and
+    // may read the whole of another one. Only the primary key gives this order without sorting.
+    const std::string last = qualified_.name(table_.primary_key.back());
+    const std::string value = wanted.back();
+    wanted.pop_back();
+    Terms conditions = match_conditions(std::nullopt, wanted);
+    conditions.push_back(fmt::format("{0} >= {1} AND {0} <= {1}", last, value));
+    return fmt::format("{} ORDER BY {} LIMIT 1", where_clause(conditions), last);
+  }
+
+  /// Returns the WHERE clause for one row. More conditions can be appended to it.
+  std::string where_key(const Row& key) {
+    if (!must_force_primary_key_plan()) return key_lookup_clauses(key);
+    return binding_.dialect->where_found_by(from(), key_lookup_clauses(key));
+  }
+
+  void add_parameter(Type type, const Value& value) { parameters_.push_back({type, value}); }
+
+  void add_parameter(std::size_t column, const Value& value) {
+    add_parameter(table_.columns[column].type, value);
+    const Conversion* const conversion = binding_.conversion(column);
+    if (conversion == nullptr || conversion->to_parameter == nullptr || is_null(value)) return;
+    Parameter& parameter = parameters_.back();
+    conversion->to_parameter(binding_.stored(column), conversion->scale, parameter.value);
+    parameter.type = std::holds_alternative<double>(parameter.value) ? Type::real : Type::text;
+  }
+
+  /// Adds a parameter, and returns its placeholder.
+  std::string bind(Type type, const Value& value) {
+    add_parameter(type, value);
+    return last_placeholder();
+  }
+
+  std::string bind(std::size_t column, const Value& value) {
+    add_parameter(column, value);
+    return last_placeholder();
+  }
+  /// Adds a parameter, and returns the expression that is assigned to the column.
+  std::string bind_assigned(std::size_t column, const Value& value) {
+    return binding_.write_sql(column, bind(column, value));
+  }
+
+  Statement finish(std::string text) { return {std::move(text), std::move(parameters_)}; }
+
+  const TableBinding& binding_;
+  const Table& table_;
+  ColumnFormatter unqualified_{table_};
+  ColumnFormatter qualified_{table_, "t."};
+  std::vector<Parameter> parameters_;
+
+ private:
+  [[nodiscard]] std::string last_placeholder() const {
+    std::string placeholder(1, '$');
+    placeholder += Digits{parameters_.size()};
+    return placeholder;
+  }
+
+  /// Returns whether the planner could choose another index for a lookup by primary key.
+  [[nodiscard]] bool must_force_primary_key_plan() const {
+    return binding_.stored().has_index_overlapping_primary_key && binding_.primary_key_matches();
+  }
+
+  /// Binds a value for the column at this position in an index's order.
+  std::string index_operand(std::optional<std::size_t> which, std::size_t at, const Value& value) {
+    const std::size_t column = sort_columns(table_, index_of(table_, {which}))[at];
+    return binding_.dialect->folded_operand(
+        bind(column, value), binding_.stored(column),
+        which && at == 0 ? binding_.folding_of(*which) : Folding::none);
+  }
+
+  /// Does what `prefix_conditions` does, for values that have been bound.
+  [[nodiscard]] Terms match_conditions(std::optional<std::size_t> which,
+                                       const Terms& wanted) const {
+    const Index index = which ? table_.indexes[*which] : Index{};
+    const std::vector<std::size_t> columns = sort_columns(table_, index);
+    const bool whole = wanted.size() >= (which ? index.columns : columns).size();
+    const std::optional<std::size_t> time_column =
+        whole ? binding_.time_key_column(which) : std::nullopt;
+    const auto condition_on = [&](const ColumnFormatter& formatter, std::size_t at) {
+      std::string column = formatter.name(columns[at]);
+      if (at == 0 && which)
+        column = binding_.dialect->folded_column(column, binding_.folding_of(*which));
+      return time_column && is_time(table_.columns[columns[at]].type)
+                 ? binding_.dialect->may_be_time(column, wanted[at])
+                 : concatenate({column, " = ", wanted[at]});
+    };
+    Terms conditions = qualified_.filters(index, *binding_.dialect);
+    for (std::size_t at = 0; at < wanted.size(); ++at)
+      conditions.push_back(condition_on(qualified_, at));
+    if (!time_column) return conditions;
+
+    const ColumnFormatter inner{table_, "s."};
+    SpellingSearch search{
+        .table = table_name(table_),
+        .column = inner.name(*time_column),
+        .type = table_.columns[*time_column].type,
+        .leading = inner.filters(index, *binding_.dialect),
+        .scans_table = ranges::contains(binding_.irregular_times(), *time_column)};
+    for (std::size_t at = 0; at < wanted.size(); ++at) {
+      if (columns[at] == *time_column) {
+        search.wanted = wanted[at];
+      } else {
+        (binding_.precedes(which, columns[at], *time_column) ? search.leading : search.trailing)
+            .push_back(condition_on(inner, at));
+      }
+    }
+    conditions.push_back(fmt::format("{} = {}", qualified_.name(*time_column),
+                                     binding_.dialect->stored_spelling(search)));
+    return conditions;
+  }
+};
+
+}  // namespace validates::store::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <validates/detail/core/decimal_text.hpp>
+#include <validates/impl/store/sql/catalogue.hpp>
+#include <validates/store/value.hpp>
+
+#include <sqlite3.h>
+
+#include <cmath>
+#include <cstdint>
+#include <variant>
+
+/// These functions keep a decimal in a column that holds the number itself. SQLite makes a double
+/// of it there, which is exact for 15 digits.
+namespace validates::store::detail::sqlite {
+
+inline constexpr double too_many_units = 1e15;
+
+inline double units_in_one(std::int64_t places) {
+  return static_cast<double>(validates::detail::power_of_ten(static_cast<int>(places)));
+}
+
+inline bool decimal_to_parameter(const StoredColumn& /*column*/, std::int64_t places,
+                                 Value& value) {
+  const auto units = static_cast<double>(std::get<std::int64_t>(value));
+  value = units / units_in_one(places);
+  return std::abs(units) < too_many_units;
+}
+
+/// Implements `validates_units(number, places, column name)`, which fails instead of rounding.
+inline void units_function(sqlite3_context* call, int /*count*/,
+                           sqlite3_value** arguments) noexcept {
+  const int type = sqlite3_value_type(arguments[0]);
+  if (type == SQLITE_NULL) return;
+  const int places = sqlite3_value_int(arguments[1]);
+  const double number = sqlite3_value_double(arguments[0]);
+  const double units = std::round(number * units_in_one(places));
+  if ((type == SQLITE_INTEGER || type == SQLITE_FLOAT) && std::abs(units) < too_many_units &&
+      units / units_in_one(places) == number) {
+    sqlite3_result_int64(call, static_cast<std::int64_t>(units));
+    return;
+  }
+  char message[200];
+  sqlite3_snprintf(sizeof message, message,
+                   "column %s holds a value that is not of type decimal with %d places",
+                   sqlite3_value_text(arguments[2]), places);
+  sqlite3_result_error(call, message, -1);
+}
+
+}  // namespace validates::store::detail::sqlite

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/schema_error.hpp>
+#include <validates/store/step_store.hpp>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace validates::store::detail {
+
+/// Holds the position in the stored table of each column of a caller's view.
+using Positions = std::vector<std::size_t>;
+
+inline Positions positions_in(const Table& stored, const Table& view) {
+  Positions positions;
+  positions.reserve(view.columns.size());
+  for (const Column& column : view.columns) {
+    const auto found = std::ranges::find(stored.columns, column.name, &Column::name);
+    if (found == stored.columns.end()) throw schema_error(view, column, "does not exist");
+    if (found->type != column.type) {
+      throw schema_error(view, column,
+                         fmt::format("is {}, not {}", name_of(found->type), name_of(column.type)));
+    }
+    if (found->nullable != column.nullable) {
+      throw schema_error(view, column, found->nullable ? "is nullable" : "is not nullable");
+    }
+    positions.push_back(static_cast<std::size_t>(found - stored.columns.begin()));
+  }
+  const auto position_of = [&](std::size_t column) { return positions[column]; };
+  if (!std::ranges::equal(view.primary_key, stored.primary_key, {}, position_of)) {
+    throw schema_error(
+        view, fmt::format("the primary key is {}, not {}", column_names(stored, stored.primary_key),
+                          column_names(view, view.primary_key)));
+  }
+  return positions;
+}
+
+/// Translates between a caller's view of a table and the stored table. Its constructor throws
+/// unless the view's columns and key fit.
+class ViewedTable {
+ public:
+  ViewedTable(const Table& stored, const Table& view)
+      : stored_{stored}, view_{view}, positions_{positions_in(stored, view)} {}
+
+  [[nodiscard]] const Table& stored() const { return stored_; }
+
+  [[nodiscard]] Index as_stored(Index index) const {
+    for (std::size_t& column : index.columns) column = positions_[column];
+    for (Filter& filter : index.filters) filter.column = positions_[filter.column];
+    return index;
+  }
+
+  /// Returns the position of one of the view's indexes in the stored table, or throws.
+  [[nodiscard]] std::size_t position_of(const Index& index) const {
+    const auto found = std::ranges::find(stored_.indexes, as_stored(index));
+    if (found == stored_.indexes.end()) {
+      throw schema_error(
+          view_, fmt::format("the {}index on {} does not exist", index.unique ? "unique " : "",
+                             column_names(view_, index.columns)));
+    }
+    return static_cast<std::size_t>(found - stored_.indexes.begin());
+  }
+
+  /// Returns `stored` with the values of the view's row.
+  [[nodiscard]] Row as_stored(const Row& row, Row stored) const {
+    stored.resize(stored_.columns.size());
+    for (std::size_t at = 0; at < row.size(); ++at) stored[positions_[at]] = row[at];
+    for (std::size_t at = 0; at < stored.size(); ++at) {
+      const Column& column = stored_.columns[at];
+      if (!column.nullable && is_null(stored[at]))
+        throw schema_error(view_, column, "needs a value");
+    }
+    return stored;
+  }
+
+  [[nodiscard]] std::vector<Row> scan(Rows& rows, const Range& wanted,
+                                      bool descending = false) const {
+    std::optional<std::size_t> index;
+    if (wanted.index) index = position_of(view_.indexes.at(*wanted.index));
+    std::optional<Range> range = normalized_range(view_, wanted);
+    if (!range) return {};
+    range->index = index;
+    std::vector<Row> found = rows.scan(stored_, *range, descending);
+    for (Row& row : found) row = as_viewed(std::move(row));
+    return found;
+  }
+
+  [[nodiscard]] std::optional<Row> read(Rows& rows, const Row& key) const {
+    std::vector<Row> found = scan(rows, {.prefix = key});
+    if (found.empty()) return std::nullopt;
+    return std::move(found.front());
+  }
+
+ private:
+  /// A row that was written before a column was added reads as null there.
+  [[nodiscard]] Row as_viewed(Row stored) const {
+    stored.resize(stored_.columns.size());
+    Row row;
+    row.reserve(positions_.size());
+    for (const std::size_t at : positions_) row.push_back(std::move(stored[at]));
+    return row;
+  }
+
+  const Table& stored_;
+  const Table& view_;
+  Positions positions_;
+};
+
+}  // namespace validates::store::detail

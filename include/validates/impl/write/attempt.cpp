@@ -1,0 +1,137 @@
+#include <validates/detail/write/attempt.hpp>
+#include <validates/detail/write/draft.hpp>
+#include <validates/impl/write/erased_versions.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/any_of.hpp>
+#include <range/v3/algorithm/move.hpp>
+#include <range/v3/iterator/insert_iterators.hpp>
+
+namespace validates::detail {
+
+std::optional<store::Row> Attempt::read(const store::Table& table, const store::Row& key) const {
+  return draft_->read(table, key);
+}
+
+store::Row Attempt::row_of(std::size_t write) const {
+  return writes_[write].mapping->to_row(result_.records[write].members);
+}
+
+std::optional<std::int64_t> Attempt::first_version(const TableMapping& mapping) {
+  if (!erased_versions_->can_reuse_keys(mapping.table)) return mapping.first_version;
+  const std::int64_t erased = erased_versions_->for_insert(mapping);
+  if (erased == std::numeric_limits<std::int64_t>::max()) return std::nullopt;
+  return std::max(mapping.first_version, erased + 1);
+}
+
+void Attempt::retire_version(const TableMapping& mapping, const store::Row& row) {
+  if (!mapping.version || !erased_versions_->can_reuse_keys(mapping.table)) return;
+  erased_versions_->note_erase(mapping.table, std::get<std::int64_t>(row[*mapping.version]),
+                               mapping.erased_version_hint.get());
+}
+
+std::size_t Attempt::step_count() const { return draft_->step_count(); }
+
+StepRole Attempt::role_of_next_write() { return {OnFailure::refuse, this, writes_.size()}; }
+
+RetryPolicy Attempt::retry_policy() const {
+  return mappings_.empty() ? RetryPolicy{} : mappings_.front()->retry;
+}
+
+const TableMapping& Attempt::use(const std::shared_ptr<const TableMapping>& mapping) {
+  if (mapping->store != &draft_->store()) {
+    throw std::invalid_argument{"the repository of " + mapping->table.name +
+                                " is on another store than the batch"};
+  }
+  if (mappings_.empty() || mappings_.back() != mapping) mappings_.push_back(mapping);
+  return *mapping;
+}
+
+void Attempt::accept(const Write& write, store::Row row, Report warnings) {
+  writes_.push_back(write);
+  writes_.back().step = draft_->step_count() - 1;
+  result_.records.push_back({write.mapping->to_record(std::move(row))});
+  result_.report.merge(std::move(warnings));
+}
+
+void Attempt::refuse(Status status, Report report, const Write* write,
+                     std::optional<RowId> awaited_row) {
+  if (refused()) return;
+  result_ = {.status = status, .report = std::move(report), .awaited_row = std::move(awaited_row)};
+  if (write != nullptr) result_.refused_write = describe(*write, writes_.size());
+}
+
+void Attempt::refuse_for_store(Rejection rejection) {
+  const Write& write = writes_.at(rejection.role.write);
+  const bool unstorable_value = rejection.violations.at(0).kind == store::Violation::Kind::unfit;
+  result_ = {.status = unstorable_value ? Status::invalid : Status::conflict};
+  if (!rejection.at_commit) result_.refused_write = describe(write, rejection.role.write);
+  if (!rejection.report.ok()) {
+    result_.report = std::move(rejection.report);
+    result_.awaited_row = std::move(rejection.awaited_row);
+    return;
+  }
+  write.mapping->report_violations(rejection.violations, result_.report);
+  if (!rejection.children_table.empty() && (write.operation == "erase" || rejection.at_commit))
+    Internals::data(Internals::errors(result_.report).back())
+        .add({"table", rejection.children_table});
+}
+
+std::chrono::microseconds Attempt::time_unit(const TableMapping& mapping, std::size_t column) {
+  time_units_.push_back({&mapping, column, mapping.time_unit(column, draft_->deadline())});
+  return time_units_.back().unit;
+}
+
+bool Attempt::time_units_are_current() const {
+  return ranges::all_of(time_units_, [&](const TimeUnit& used) {
+    return used.mapping->time_unit(used.column, draft_->deadline()) == used.unit;
+  });
+}
+
+bool Attempt::awaits_generated() const { return ranges::any_of(writes_, generates_values); }
+
+std::span<const store::Row> Attempt::take_generated(std::span<const store::Row> inserted) {
+  for (std::size_t position = 0; position < writes_.size(); ++position) {
+    if (!generates_values(writes_[position])) continue;
+    take_stored_row(position, inserted.front());
+    inserted = inserted.subspan(1);
+  }
+  return inserted;
+}
+
+void Attempt::take_stored_row(std::size_t write, store::Row row) {
+  result_.records[write].members = writes_[write].mapping->to_record(std::move(row));
+}
+
+std::vector<RowId> Attempt::written_rows() const {
+  std::vector<RowId> rows;
+  for (std::size_t position = 0; position < writes_.size(); ++position) {
+    const store::Table& table = writes_[position].mapping->table;
+    RowId row{table.schema, table.name};
+    for (const std::size_t column : table.primary_key)
+      row.key.push_back(result_.records[position].members[column].value);
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+bool Attempt::generates_values(const Write& write) {
+  return write.operation == "insert" && has_generated(write.mapping->table);
+}
+
+RefusedWrite Attempt::describe(const Write& write, std::size_t position) {
+  return {position, write.mapping->table.name, std::string{write.operation}};
+}
+
+}  // namespace validates::detail

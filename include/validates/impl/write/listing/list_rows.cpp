@@ -1,0 +1,153 @@
+#include <validates/detail/rules/refusals.hpp>
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/detail/write/cross_row/relations.hpp>
+#include <validates/detail/write/listing/list_rows.hpp>
+#include <validates/detail/write/open_attempt.hpp>
+#include <validates/impl/write/cross_row/cross_row_draft.hpp>
+#include <validates/impl/write/listing/cursor.hpp>
+#include <validates/impl/write/listing/listing_order.hpp>
+#include <validates/impl/write/listing/merged_listing.hpp>
+#include <validates/impl/write/listing/own_writes.hpp>
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace validates::detail {
+
+namespace {
+
+/// Returns those of the lookup's spellings that a stored row can have.
+std::vector<store::Row> storable_spellings(const TableMapping& mapping, const IndexLookup& lookup) {
+  std::vector<store::Row> spellings;
+  for (const store::Row& values : lookup.spellings) {
+    if (!store::detail::has_null(values) &&
+        mapping.could_be_stored(mapping.table.indexes[lookup.index].columns, values))
+      spellings.push_back(values);
+  }
+  return spellings;
+}
+
+}  // namespace
+
+store::Row read_after(const TableMapping& mapping, const IndexLookup& lookup, store::Row after,
+                      const ListOptions& options, const store::RowVisitor& visit, Report& report) {
+  OpenAttempt::forbid(*mapping.store, "list", "use the list of a transact's batch");
+  store::ListResult result{.position_is_valid = after.empty()};
+  std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
+  store::ListQuery query{&mapping.table, lookup.index, {}, {}, options.descending, options.size};
+  if (spellings.size() == 1) {
+    query.prefix = std::move(spellings.front());
+    query.after = std::move(after);
+    result = mapping.store->list(query, visit);
+  } else if (spellings.size() > 1) {
+    query.prefix = spellings.front();
+    result = MergedListing{*mapping.store, query, spellings}.read_after(after, visit);
+  }
+  if (!result.position_is_valid) report.add(Error{invalid_cursor});
+  return std::move(result.next);
+}
+
+std::optional<std::string> read_page(const TableMapping& mapping, const IndexLookup& lookup,
+                                     const ListOptions& options, const store::RowVisitor& visit,
+                                     Report& report) {
+  if (options.size == 0 || options.size > max_list_page_size) {
+    throw std::invalid_argument{fmt::format("a page's size must be from 1 to {}, but is {}",
+                                            max_list_page_size, options.size)};
+  }
+  const store::ListQuery listing{
+      &mapping.table, lookup.index,
+      lookup.spellings.empty() ? store::Row{} : lookup.spellings.front()};
+  store::Row after;
+  if (options.after && !options.after->empty()) {
+    after = decode_cursor(listing, *options.after);
+    if (after.empty()) {
+      report.add(Error{invalid_cursor});
+      return std::nullopt;
+    }
+  }
+  const store::Row next = read_after(mapping, lookup, std::move(after), options, visit, report);
+  if (next.empty()) return std::nullopt;
+
+  std::string cursor = cursor_for(listing, next);
+  if (cursor.size() > max_cursor_size)
+    mapping.throw_unreadable("position in a listing", "is too long for a cursor");
+  return cursor;
+}
+
+/// The rows of one spelling as an attempt sees them, and the guard that the answer still needs.
+struct AttemptListing {
+  std::vector<store::Row> rows{};
+  std::optional<store::ListGuard> guard{};
+};
+
+namespace {
+
+AttemptListing list_spelling(Attempt& attempt, const TableMapping& mapping, std::size_t index,
+                             const store::Row& values) {
+  Store& store = *mapping.store;
+  const store::Table& table = mapping.table;
+  const bool is_unique = table.indexes[index].unique;
+  const store::ListQuery query{.table = &table,
+                               .index = index,
+                               .prefix = values,
+                               .limit = is_unique ? 1 : max_batch_list_size,
+                               .wants_version = true};
+  std::vector<store::Row> rows;
+  store::ListResult result = store.list(
+      query, [&](store::Row& row) { rows.push_back(std::move(row)); }, attempt.draft().deadline());
+  if (!is_unique && !result.next.empty()) {
+    throw std::length_error{
+        fmt::format("a batch can list at most {} records, and table '{}' has more",
+                    max_batch_list_size, table.name)};
+  }
+
+  Draft& draft = attempt.draft();
+  bool matches_earlier_reads = true;
+  for (const store::Row& row : rows)
+    matches_earlier_reads = draft.note_listed(table, store::project(row, table.primary_key), row) &&
+                            matches_earlier_reads;
+  AttemptListing listing;
+  if (is_unique && !rows.empty() && matches_earlier_reads) {
+    // While this row stays as it is, no other can have its values. Readers can share that guard.
+    static_cast<void>(draft.peek(table, store::project(rows.front(), table.primary_key)));
+  } else {
+    listing.guard = store::ListGuard{query, std::move(result.version)};
+  }
+  listing.rows = draft.step_count() == 0 ? std::move(rows)
+                                         : OwnWrites{attempt, mapping, query}.applied_to(rows);
+  return listing;
+}
+
+}  // namespace
+
+std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& mapping,
+                                        const IndexLookup& lookup) {
+  const std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
+  if (spellings.empty()) return {};
+  std::vector<AttemptListing> listings;
+  for (const store::Row& values : spellings) {
+    AttemptListing listing = list_spelling(attempt, mapping, lookup.index, values);
+    // A row with a unique value blocks the value's other spellings, which therefore need no guards.
+    const bool is_found = mapping.table.indexes[lookup.index].unique && !listing.rows.empty();
+    if (is_found) listings.clear();
+    listings.push_back(std::move(listing));
+    if (is_found) break;
+  }
+
+  std::vector<std::vector<store::Row>> lists;
+  for (auto& [rows, guard] : listings) {
+    if (guard) attempt.draft().cross_row().add_guard(std::move(*guard));
+    lists.push_back(std::move(rows));
+  }
+  const ListingOrder order{{&mapping.table, lookup.index, spellings.front()}};
+  order.remove_repeats(lists);
+  return order.merge(std::move(lists));
+}
+
+}  // namespace validates::detail

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/detail/write/attempt.hpp>
+#include <validates/detail/write/draft.hpp>
+#include <validates/impl/store/group_semantics.hpp>
+#include <validates/impl/write/cross_row/cascades.hpp>
+#include <validates/store/store.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <iterator>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <range/v3/algorithm/contains.hpp>
+
+namespace validates::detail {
+
+/// Shows a batch its own writes in a listing.
+class OwnWrites {
+ public:
+  OwnWrites(Attempt& attempt, const TableMapping& mapping, const store::ListQuery& query)
+      : draft_{attempt.draft()},
+        cascades_{attempt},
+        mapping_{mapping},
+        index_{table_.indexes[query.index]},
+        prefix_{store::detail::fold_case(index_, query.prefix)} {}
+
+  /// Takes the stored rows of the listing, which the draft must know. Those that stay in their
+  /// place keep the store's order, which may follow a collation. The others are placed by their
+  /// values.
+  std::vector<store::Row> applied_to(const std::vector<store::Row>& stored) && {
+    std::vector<store::Row> unmoved;
+    for (const store::Row& listed : stored) {
+      const std::optional<store::Row>& row = current(store::project(listed, table_.primary_key));
+      if (!row || !store::detail::is_indexed(index_, *row)) continue;
+      std::size_t unchanged = 0;
+      while (unchanged < order_.size() && (*row)[order_[unchanged]] == listed[order_[unchanged]])
+        ++unchanged;
+      // The store may have matched the prefix by a collation, so only a changed one is compared.
+      if (unchanged < prefix_.size()) {
+        add_if_listed(row);
+      } else {
+        (unchanged == order_.size() ? unmoved : added_or_moved_).push_back(*row);
+      }
+    }
+    for (std::size_t at = 0; at < draft_.step_count(); ++at) add_written(at);
+
+    const auto precedes = [this](const store::Row& left, const store::Row& right) {
+      for (const std::size_t column : order_) {
+        if (left[column] == right[column]) continue;
+        // A key that has yet to be generated will be above the others.
+        return store::is_null(right[column]) ||
+               (!store::is_null(left[column]) && left[column] < right[column]);
+      }
+      return false;
+    };
+    std::stable_sort(added_or_moved_.begin(), added_or_moved_.end(), precedes);
+    std::vector<store::Row> all;
+    auto next = added_or_moved_.begin();
+    for (store::Row& row : unmoved) {
+      for (; next != added_or_moved_.end() && precedes(*next, row); ++next)
+        all.push_back(std::move(*next));
+      all.push_back(std::move(row));
+    }
+    std::move(next, added_or_moved_.end(), std::back_inserter(all));
+    return all;
+  }
+
+ private:
+  const std::optional<store::Row>& current(const store::Row& key) {
+    seen_.insert(key);
+    cascades_.apply_to(mapping_, key);
+    return draft_.current(table_, key);
+  }
+
+  [[nodiscard]] bool matches_prefix(std::size_t at, const store::Value& value) const {
+    if (at > 0 || !index_.ignore_case) return value == prefix_[at];
+    return store::detail::fold_case(index_, {value})[0] == prefix_[0];
+  }
+
+  void add_if_listed(const std::optional<store::Row>& row) {
+    bool is_listed = row && store::detail::passes_all(index_.filters, *row);
+    for (std::size_t at = 0; is_listed && at < prefix_.size(); ++at)
+      is_listed = matches_prefix(at, (*row)[index_.columns[at]]);
+    if (is_listed) added_or_moved_.push_back(*row);
+  }
+
+  /// Returns false if the step leaves its row outside the listing, judging by its values alone.
+  [[nodiscard]] bool may_bring_in(const store::Step& step) const {
+    for (const auto& [column, operand] : step.assignments) {
+      for (std::size_t at = 0; at < prefix_.size(); ++at) {
+        if (index_.columns[at] == column && !matches_prefix(at, std::get<store::Value>(operand)))
+          return false;
+      }
+    }
+    return !step.assignments.empty() || step.action == store::Action::insert;
+  }
+
+  void add_written(std::size_t position) {
+    const store::Step& step = draft_.steps()[position].step;
+    if (!store::detail::is_same_table(*step.table, table_)) return;
+    if (step.table != &table_) require_same_rows(*step.table, table_);
+    if (!may_bring_in(step) || seen_.contains(step.key)) return;
+    if (step.action == store::Action::insert) require_known_place();
+    if (!store::detail::has_null(step.key)) {
+      add_if_listed(current(step.key));
+      return;
+    }
+    std::optional<store::Row> row = store::Row(table_.columns.size());
+    for (const auto& [column, operand] : step.assignments)
+      (*row)[column] = std::get<store::Value>(operand);
+    cascades_.apply_to_copy(mapping_, row, position + 1);
+    add_if_listed(row);
+  }
+
+  /// Throws if a new row's place in the listing depends on a generated value other than its key.
+  void require_known_place() const {
+    for (std::size_t column = 0; column < table_.columns.size(); ++column) {
+      const bool decides =
+          ranges::contains(index_.columns, column) || store::detail::filters_on(index_, column);
+      if (decides && table_.columns[column].generated &&
+          (!has_auto_increment_key(table_) || column != table_.primary_key[0])) {
+        throw std::invalid_argument{"a batch cannot list its own insert into " + table_.name +
+                                    " by a value that is yet to be generated"};
+      }
+    }
+  }
+
+  Draft& draft_;
+  Cascades cascades_;
+  const TableMapping& mapping_;
+  const store::Table& table_ = mapping_.table;
+  const store::Index& index_;
+  store::Row prefix_;
+  std::vector<std::size_t> order_ = store::detail::sort_columns(table_, index_);
+  /// These rows are new to the listing, or have moved within it.
+  std::vector<store::Row> added_or_moved_;
+  std::set<store::Row> seen_;
+};
+
+}  // namespace validates::detail

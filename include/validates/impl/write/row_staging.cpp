@@ -1,0 +1,121 @@
+#include <validates/detail/rules/refusals.hpp>
+#include <validates/detail/write/draft.hpp>
+#include <validates/detail/write/row_staging.hpp>
+#include <validates/impl/write/cross_row/cross_row_draft.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <range/v3/algorithm/contains.hpp>
+
+namespace validates::detail {
+
+RowStaging::RowStaging(Attempt& attempt, const std::shared_ptr<const TableMapping>& mapping,
+                       std::string_view operation, std::optional<std::int64_t> version)
+    : attempt_{attempt},
+      mapping_{attempt.use(mapping)},
+      version_{version},
+      write_{&mapping_, operation} {}
+
+RowStaging::~RowStaging() = default;
+
+bool RowStaging::load_row(store::Row key) {
+  key_ = std::move(key);
+  if (!key_.empty()) attempt_.draft().wait_for_turn(mapping_.table, key_);
+  std::optional<store::Row> row = key_.empty() ? std::nullopt : attempt_.read(mapping_.table, key_);
+  if (!row) {
+    mapping_.report_on(std::nullopt, not_found, report_);
+    return refuse(Status::conflict, true);
+  }
+  if (version_ && (*row)[mapping_.version.value()] != store::Value{*version_})
+    return refuse_as_stale();
+  stored_ = std::move(*row);
+  return true;
+}
+
+void RowStaging::check_key_is_unchanged(const store::Row& before) {
+  for (const std::size_t column : mapping_.table.primary_key) {
+    if (row_[column] != before[column]) mapping_.report_on(column, key_changed, report_);
+  }
+}
+
+void RowStaging::check_row_was_left_alone() const {
+  if (attempt_.read(mapping_.table, key_) != stored_)
+    throw std::invalid_argument{"a write's function must not write its own record in the batch"};
+}
+
+void RowStaging::take_promised_key() {
+  attempt_.draft().cross_row().assign_next_key(mapping_.table, row_);
+}
+
+bool RowStaging::insert_row() {
+  if (attempt_.refused()) return false;
+  attempt_.draft().insert(mapping_.table, row_, attempt_.role_of_next_write());
+  return accept();
+}
+
+bool RowStaging::update_row(const store::Row& before) {
+  // A member may show only part of its column, as when microseconds are read as seconds. The column
+  // of an unchanged member therefore keeps its stored value.
+  for (std::size_t column = 0; column < row_.size(); ++column) {
+    if (row_[column] == before[column]) row_[column] = std::move(stored_[column]);
+  }
+  attempt_.draft().update(mapping_.table, key_, row_, attempt_.role_of_next_write());
+  return accept();
+}
+
+bool RowStaging::erase_row() {
+  attempt_.draft().erase(mapping_.table, key_, attempt_.role_of_next_write());
+  attempt_.retire_version(mapping_, stored_);
+  row_ = std::move(stored_);
+  return accept();
+}
+
+bool RowStaging::update_row_without_read(std::vector<store::Condition> conditions,
+                                         std::int64_t expected) {
+  const store::Table& table = mapping_.table;
+  store::Step step{store::Action::update, &table, store::project(row_, table.primary_key),
+                   std::move(conditions)};
+  step.conditions.push_back({mapping_.version.value(), store::Relation::equal, expected});
+  step.assignments.reserve(row_.size());
+  for (std::size_t column = 0; column < row_.size(); ++column) {
+    if (ranges::contains(table.primary_key, column)) {
+      // A key column that ignores case would find the row under another spelling too.
+      step.conditions.push_back({column, store::Relation::equal, row_[column]});
+    } else {
+      step.assignments.push_back({column, row_[column]});
+    }
+  }
+  attempt_.draft().add_blind_update(std::move(step), attempt_.role_of_next_write());
+  return accept();
+}
+
+bool RowStaging::refuse(Status status, bool too_early) {
+  std::optional<RowId> awaited_row;
+  if (too_early) awaited_row = RowId{mapping_.table.schema, mapping_.table.name, key_};
+  attempt_.refuse(status, std::move(report_), &write_, std::move(awaited_row));
+  return false;
+}
+
+bool RowStaging::refuse_as_stale() {
+  mapping_.report_on(mapping_.version, mapping_.version ? stale_version : stale_record, report_);
+  return refuse(Status::conflict);
+}
+
+bool RowStaging::refuse_as_orphan(Report missing_parents, RowId parent) {
+  attempt_.refuse(Status::conflict, std::move(missing_parents), &write_, std::move(parent));
+  return false;
+}
+
+bool RowStaging::accept() {
+  attempt_.accept(write_, std::move(row_), std::move(report_));
+  return true;
+}
+
+}  // namespace validates::detail

@@ -1,0 +1,111 @@
+#include <validates/detail/rules/refusals.hpp>
+#include <validates/detail/store/deadline.hpp>
+#include <validates/detail/write/write_path.hpp>
+#include <validates/impl/write/idempotency_key.hpp>
+#include <validates/impl/write/observation.hpp>
+#include <validates/impl/write/receipt.hpp>
+#include <validates/impl/write/retry.hpp>
+#include <validates/impl/write/row_turns.hpp>
+#include <validates/impl/write/write_group.hpp>
+
+#include <chrono>
+#include <optional>
+#include <stdexcept>
+#include <string_view>
+#include <utility>
+
+#include <fmt/format.h>
+
+namespace validates::detail {
+
+/// Makes the attempts of one write.
+class WriteRun {
+ public:
+  WriteRun(Store& store, const Request& request, const WriteOptions& options, ReceiptLookup lookup,
+           const Stage& stage)
+      : store_{store}, request_{request}, options_{options}, lookup_{lookup}, stage_{stage} {}
+
+  [[nodiscard]] int attempts() const { return attempts_; }
+
+  [[nodiscard]] WriteResult run() {
+    if (lookup_ == ReceiptLookup::before_staging && !options_.key.empty() && !options_.request) {
+      throw std::invalid_argument{fmt::format(
+          "a keyed {} cannot see the values that its function uses; put them in the option request",
+          request_.operation)};
+    }
+    if (Report bad = check_key(options_); !bad.ok()) return {Status::invalid, std::move(bad)};
+    const auto deadline = options_.deadline.value_or(store::no_deadline);
+    RowTurns turns{store_, deadline};
+    const auto wait = [&](std::chrono::microseconds pause) {
+      turns.wait_to_retry(pause);
+      turns.throw_if_late();
+      ++attempts_;
+    };
+    turns.throw_if_late();
+    if (!retry(policy_, [&] { return try_once(turns); }, wait)) look_for_receipt();
+    return result_ ? std::move(*result_) : WriteResult{Status::conflict, report_of(contended)};
+  }
+
+ private:
+  /// Returns whether the write has its result.
+  bool try_once(RowTurns& turns) {
+    // A commit that fails on a guess has lost no race, so the attempt goes on with a read.
+    for (bool has_guessed = true; has_guessed && !result_;) {
+      if (lookup_ == ReceiptLookup::before_staging) look_for_receipt();
+      if (result_) break;
+      WriteGroup group{store_, turns, options_.fence};
+      const bool is_first = std::exchange(is_first_, false);
+      Attempt& attempt = group.add(request_, options_, stage_, is_first);
+      const WriteGroup::Result committed = group.commit();
+      policy_ = attempt.retry_policy();
+      has_guessed = is_first && group.has_guessed();
+      if (committed.verdict != WriteGroup::Verdict::retry) conclude(committed, attempt);
+    }
+    return result_.has_value();
+  }
+
+  /// A receipt wins over any refusal, since a rival with the same key may be the very reason for
+  /// it. If a receipt that stopped the commit has been pruned since, there is no result yet.
+  void conclude(const WriteGroup::Result& committed, Attempt& attempt) {
+    const bool key_is_used = committed.verdict == WriteGroup::Verdict::replay;
+    if (committed.receipt) {
+      result_ = replay(store_, *committed.receipt, request_, options_);
+    } else if (key_is_used || attempt.refused()) {
+      look_for_receipt();
+    }
+    if (!result_ && !key_is_used) result_ = attempt.take_result();
+  }
+
+  void look_for_receipt() {
+    if (options_.key.empty()) return;
+    if (const auto receipt = store_.read(receipts_table(), receipt_key(request_, options_),
+                                         options_.deadline.value_or(store::no_deadline)))
+      result_ = replay(store_, *receipt, request_, options_);
+  }
+
+  Store& store_;
+  const Request& request_;
+  const WriteOptions& options_;
+  ReceiptLookup lookup_;
+  const Stage& stage_;
+  RetryPolicy policy_;
+  int attempts_ = 1;
+  bool is_first_ = true;
+  std::optional<WriteResult> result_;
+};
+
+WriteResult run_write(Store& store, std::string_view table, const Request& request,
+                      const WriteOptions& options, ReceiptLookup lookup, const Stage& stage) {
+  const WriteObservation observation{store, table, request.operation};
+  WriteRun write{store, request, options, lookup, stage};
+  try {
+    WriteResult result = write.run();
+    observation.report(&result, write.attempts());
+    return result;
+  } catch (...) {
+    observation.report(nullptr, write.attempts());
+    throw;
+  }
+}
+
+}  // namespace validates::detail

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <validates/store/table.hpp>
+#include <validates/store/value.hpp>
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+
+namespace validates::store {
+
+/// Selects consecutive entries of an index, which is ordered by its columns and then by the primary
+/// key.
+struct Range {
+  /// This is a position in the table's `indexes`. If it is empty, the range runs over the primary
+  /// key.
+  std::optional<std::size_t> index{};
+  /// The leading columns must equal these values. A null matches nothing.
+  Row prefix{};
+  /// `after` and `before` are exclusive bounds on the columns that follow the prefix. Each covers
+  /// as many columns as it has values, and is compared as a tuple.
+  Row after{};
+  Row before{};
+  std::size_t limit = 1;
+};
+
+/// Selects one page of an index. The index is ordered by its columns and then by the primary key,
+/// as the store itself compares their values.
+struct ListQuery {
+  const Table* table = nullptr;
+  std::size_t index = 0;
+  /// The leading columns must equal these values, none of which is null. For a unique index, there
+  /// is a value for each of its columns.
+  Row prefix{};
+  /// Unless this is empty, the page starts after this position, in the page's own direction. A
+  /// client has held the position, so it may be any values at all.
+  Row after{};
+  bool descending = false;
+  /// The page has at most this many rows. The limit is at least 1.
+  std::size_t limit = 1;
+  bool wants_version = false;
+};
+
+struct ListResult {
+  /// False if `after` cannot be a position in the listing. No row has then been visited.
+  bool position_is_valid = true;
+  /// If further rows follow the page, this is the position of its last row. The store chooses the
+  /// values of a position, which must stay usable after that row has gone.
+  Row next{};
+  /// If the query wants a version, these values differ between any two runs of it that differ in
+  /// their rows or in whether further rows follow. The store chooses the values.
+  Row version{};
+};
+
+/// Gets one row of a listing, and may move from its values.
+using RowVisitor = std::function<void(Row&)>;
+
+/// Requires that a query, which has no `after`, still gives the same version.
+struct ListGuard {
+  ListQuery query{};
+  Row version{};
+};
+
+}  // namespace validates::store
