@@ -193,7 +193,7 @@ TEST_CASE("inserts into one group keep a fixed number of locks in a caller's tra
     REQUIRE(held.bookings.insert({id, 1, hour(id), hour(id + 1)}).applied());
   CHECK(
       sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()") ==
-      "3|");
+      "2|");
 }
 
 TEST_CASE("PostgreSQL keeps its plans for the checks of a large group, and for scans") {

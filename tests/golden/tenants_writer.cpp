@@ -9,6 +9,7 @@
 #include "recording.hpp"
 #include "tenancy.hpp"
 
+#include <fmt/format.h>
 #include <libpq-fe.h>
 
 #include <exception>
@@ -99,8 +100,8 @@ int main(int count, char** words) try {
 
   for (const std::string name : {"ta", "tb"}) {
     Tenant tenant{conninfo, name};
-    run_sql(conninfo,
-            "CREATE SCHEMA " + name + "; SET search_path = " + name + "; " + tenant.wallets.ddl());
+    run_sql(conninfo, fmt::format("CREATE SCHEMA {0}; SET search_path = {0}; {1}", name,
+                                  tenant.wallets.ddl()));
     write_receipts(tenant);
     Services services{tenant.store};
     write_locks(services, name);

@@ -1,6 +1,8 @@
 #include <validates/messaging/inbox.hpp>
+#include <validates/store/forwarding_store.hpp>
 
 #include "messaging/shop.hpp"
+#include "support/rival.hpp"
 #include "support/stores.hpp"
 
 #include <fmt/format.h>
@@ -28,13 +30,17 @@ TEST_CASE("a drain ends and enforces the deadline under steady traffic") {
   const auto orders = support::created<Order>(database.store(), "orders");
 
   // This handle holds back all that it receives, so the drain has to handle the traffic.
-  const Inbox entrance{database.store(), "busy", [](const Message&, Batch&) {}, {.hold_back = 1h}};
+  // Its own store keeps it from waiting for the drain's turns.
+  validates::ForwardingStore entrances_store{database.store()};
+  const Inbox entrance{entrances_store, "busy", [](const Message&, Batch&) {}, {.hold_back = 1h}};
   constexpr int endless = 300;
   int arrivals = 0;
   const auto arrive = [&] {
     if (arrivals == endless) return;
     ++arrivals;
-    entrance.receive(timed(one_stream ? "z" : fmt::format("z{:03}-", arrivals), arrivals));
+    support::as_rival([&] {
+      entrance.receive(timed(one_stream ? "z" : fmt::format("z{:03}-", arrivals), arrivals));
+    });
   };
   // A message arrives in every round. In heavy traffic, another follows each that is handled.
   const auto handle = [&](const Message& message, Batch& batch) {
@@ -50,7 +56,7 @@ TEST_CASE("a drain ends and enforces the deadline under steady traffic") {
   arrive();
 
   inbox.drain();
-  CHECK(arrivals < endless);
+  CHECK((arrivals > 1 && arrivals < endless));
   const auto dead = inbox.dead();
   CHECK(dead.size() == 6);
   for (const auto& entry : dead) CHECK(entry.message.payload == "stuck");

@@ -43,7 +43,7 @@ struct Services {
 
 /// Has two tenants. The second has a schema of its own, or is the one that has the shared tables.
 struct Tenants {
-  std::unique_ptr<validates::Store> open(const support::Database& own) const {
+  [[nodiscard]] std::unique_ptr<validates::Store> open(const support::Database& own) const {
     support::RawPostgres{own.conninfo()}(in_shared.orders.ddl());
     return std::make_unique<validates::PostgresStore>(own.conninfo() + "," + shared.name());
   }

@@ -181,10 +181,9 @@ class Repository {
   /// `is::child_of`. The remaining members order them, and then the primary key:
   /// `list<&Booking::room, &Booking::from>(7)`. Nothing is read until the range is used.
   template <auto... Members, class... Values>
-  [[nodiscard]] auto list(const Values&... values) const {
-    using Lookup = detail::ListLookup<T, Members...>;
-    return ListRange<T, Lookup::can_page(sizeof...(Values))>{mapping_,
-                                                             Lookup::of(*mapping_, values...)};
+  [[nodiscard]] ListRange<T, detail::ListLookup<T, Members...>::can_page(sizeof...(Values))> list(
+      const Values&... values) const {
+    return {mapping_, detail::ListLookup<T, Members...>::of(*mapping_, values...)};
   }
 
   /// Reports every broken rule and taken value for which `insert` would refuse the record right
