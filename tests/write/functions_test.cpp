@@ -15,7 +15,7 @@
 // makes.
 namespace functions_test {
 
-using Catch::Matchers::Contains;
+using Catch::Contains;
 using support::Account;
 using support::Add;
 using support::created;

@@ -61,7 +61,7 @@ BOOST_HANA_ADAPT_STRUCT(stored_record_test::Grown, id, active, quota, theme, fee
 namespace stored_record_test {
 
 using namespace std::chrono_literals;
-using Catch::Matchers::Contains;
+using Catch::Contains;
 using validates::Batch;
 using validates::Repository;
 
