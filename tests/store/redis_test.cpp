@@ -348,6 +348,18 @@ TEST_CASE_METHOD(BothScripts, "both Redis scripts update the same data", "[store
   CHECK(store.read(tags, {first}) == Row{first, "cat", 5, 3.0});
 }
 
+TEST_CASE_METHOD(BothScripts, "the checks of a versioned insert are planned", "[store][redis]") {
+  prepare(true);
+  const Step absent{Action::check_absent, &tags, {second}};
+  CHECK(!commit_both({{absent, insertion(tags, {first, "ann", 5, 1.0})}}, "planned"));
+  const auto at_most = [&](std::int64_t ceiling) {
+    return Step{
+        Action::check_present, &tags, {first}, {{2, Relation::less_or_equal, Value{ceiling}}}};
+  };
+  CHECK(!commit_both({{at_most(5)}}, "planned"));
+  CHECK(!commit_both({{at_most(6)}}, "planned general"));
+}
+
 TEST_CASE_METHOD(BothScripts, "both Redis scripts refuse the same commits", "[store][redis]") {
   using Kind = Violation::Kind;
   prepare(true);
@@ -356,6 +368,9 @@ TEST_CASE_METHOD(BothScripts, "both Redis scripts refuse the same commits", "[st
       {insertion(tags, {first, "bob", 5, 1.0}), Kind::row_exists},
       {insertion(tags, {second, "ANN", 5, 1.0}), Kind::unique},
       {{Action::check_present, &tags, {second}}, Kind::row_missing},
+      {{Action::check_absent, &tags, {first}}, Kind::row_exists},
+      {{Action::check_present, &tags, {first}, {{2, Relation::less_or_equal, Value{4}}}},
+       Kind::condition},
       {{Action::check_present, &tags, {first}, {{2, Relation::equal, Value{6}}}}, Kind::condition}};
   for (const auto& [step, kind] : refused)
     CHECK(commit_both({{step}}, "planned general") == Failure{0, {{kind}}});

@@ -27,10 +27,9 @@
 namespace validates::store::detail::redis {
 
 /// Translates the most common commits into ready-made checks and commands, which spares the
-/// server's single thread most of the Lua work. It handles inserts, `check_present` steps with
-/// equality conditions, and updates that move no index entry and in which every column is either
-/// assigned or fixed by an equality condition. Of the limits, it handles an upper one on a count of
-/// inserts.
+/// server's single thread most of the Lua work. It handles inserts, checks for an absent row or for
+/// equal values, and updates that move no index entry and in which every column is either assigned
+/// or fixed by an equality condition. Of the limits, it handles an upper one on a count of inserts.
 class CommitPlan {
  public:
   CommitPlan(TableViewCache& views, const Commit& commit)
@@ -53,6 +52,7 @@ class CommitPlan {
       case Action::insert: return add_insert(view, step);
       case Action::update: return add_update(view, step);
       case Action::check_present: return expect_row(view, step);
+      case Action::check_absent: return expect_absent(view, encoded_key(step.key));
       default: return false;
     }
   }
@@ -129,10 +129,14 @@ class CommitPlan {
     std::string key;
     key.reserve(usual_entry_bytes);
     for (const std::size_t column : table.primary_key) append_key_part(key, row.values[column]);
-    if (!claim(view, key)) return false;
-    expect_at_most(0, {"HEXISTS", view.rows_key, key});
+    if (!expect_absent(view, key)) return false;
     write_row(view, key, row);
     return expect_parents(step, row) && add_entries(view, key, row);
+  }
+
+  bool expect_absent(const TableView& view, const std::string& key) {
+    expect_at_most(0, {"HEXISTS", view.rows_key, key});
+    return claim(view, key);
   }
 
   bool expect_parents(const Step& step, const NewRow& row) {
@@ -236,7 +240,11 @@ class CommitPlan {
     check.text("HGET").text(view.rows_key).text(key);
     const auto expect = [&](const Condition& condition) {
       const Value* const value = std::get_if<Value>(&condition.operand);
-      if (condition.relation != Relation::equal || !value) return false;
+      if (!value) return false;
+      // A check that a counter has not risen usually finds it unchanged, which is enough to pass.
+      const bool is_ceiling = step.action == Action::check_present &&
+                              condition.relation == Relation::less_or_equal && !is_null(*value);
+      if (condition.relation != Relation::equal && !is_ceiling) return false;
       check.text(view.table.columns.at(condition.column).name);
       if (condition.alternatives.empty()) {
         pack_value(check, *value);
