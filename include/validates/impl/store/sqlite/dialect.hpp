@@ -22,6 +22,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -58,6 +59,8 @@ inline std::string literal(Type type, const Value& value) {
   }
   if (const auto* real = std::get_if<double>(&value)) {
     if (std::isinf(*real)) return *real < 0 ? "-9e999" : "9e999";
+    // SQLite 3.46 reads the greatest double as infinity if it has 18 digits.
+    if (std::abs(*real) == std::numeric_limits<double>::max()) return fmt::format("{:.16e}", *real);
     return fmt::format("{:.17e}", *real);
   }
   const auto count = std::get<std::int64_t>(value);
