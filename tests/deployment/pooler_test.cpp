@@ -3,7 +3,10 @@
 #include "deployment/common.hpp"
 
 #include <catch2/catch.hpp>
+#include "cross_row/club.hpp"
 
+#include <future>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -65,6 +68,32 @@ TEST_CASE("PostgreSQL conforms behind PgBouncer", "[long]") {
   const support::PgBouncer pooler{support::shared_postgres(), db.name(), 4};
   PostgresStore store{pooler.conninfo()};
   CHECK(validates::testing::conformance_failures(store) == "");
+}
+
+TEST_CASE("rules across rows hold behind PgBouncer, in small commits and in large ones",
+          "[threads]") {
+  const support::Database db{"postgres"};
+  const support::PgBouncer pooler{support::shared_postgres(), db.name(), 3};
+  fill_pool(pooler, 3);
+  PostgresStore store{pooler.conninfo()};
+  const auto club = club::Club::created(store);
+  REQUIRE(club.teams.insert({1, true, 45}).applied());
+
+  std::vector<club::Member> founders;
+  for (std::int64_t id = 100; id < 140; ++id) founders.push_back({id, 1});
+  REQUIRE(club.members.insert_all(founders).back().applied());
+  std::vector<std::future<std::string>> joining;
+  for (std::int64_t id = 1; id <= 12; ++id) {
+    joining.push_back(std::async(std::launch::async, [&club, id] {
+      return summary(club.members.insert({id, 1}, {.key = std::to_string(id)}));
+    }));
+  }
+  std::map<std::string, int> outcomes;
+  for (auto& each : joining) ++outcomes[each.get()];
+  CHECK(outcomes == std::map<std::string, int>{{"applied", 5}, {"conflict team:too_many", 7}});
+  CHECK(summary(club.members.insert({50, 2})) == "conflict team:required");
+  CHECK(summary(club.teams.erase(1)) == "applied");
+  CHECK_FALSE(club.members.find(100));
 }
 
 TEST_CASE("text and names stay text in PostgreSQL's statements") {

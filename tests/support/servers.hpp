@@ -38,6 +38,9 @@ class Server {
   void freeze() const;
   void thaw() const;
 
+  /// Returns all that the server has logged since it last started.
+  [[nodiscard]] std::string log() const;
+
  protected:
   struct Program {
     std::vector<std::string> command{};
@@ -54,7 +57,6 @@ class Server {
  private:
   [[nodiscard]] pid_t spawn() const;
   [[nodiscard]] bool comes_up();
-  [[nodiscard]] std::string log() const;
   void signal(int number) const;
   void reap();
 

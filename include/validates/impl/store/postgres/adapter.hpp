@@ -30,6 +30,7 @@
 #include <range/v3/algorithm/none_of.hpp>
 #include <range/v3/iterator/insert_iterators.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -41,6 +42,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <utility>
 #include <vector>
 
@@ -56,7 +58,7 @@ class Adapter final : public Store {
                 auto session =
                     std::make_unique<Connection>(postgres::connect(conninfo, deadline), prepares);
                 session->wait_until(deadline);
-                session->configure_own_session(timeout_ / 5 * 4);
+                session->configure_own_session(timeout_);
                 return session;
               }} {
     check_conninfo(conninfo);
@@ -76,6 +78,7 @@ class Adapter final : public Store {
       throw std::invalid_argument{
           "a borrowed PostgreSQL connection must be open, with the client encoding UTF8"};
     }
+    require_supported_server(connection);
   }
 
   void prepare(const Table& table, References references) override {
@@ -152,8 +155,10 @@ class Adapter final : public Store {
 
   [[nodiscard]] bool meets(const GroupLimit& limit, Deadline deadline) override {
     bool is_met = false;
-    with_connection(deadline,
-                    [&](Connection& session) { is_met = meets_limit(session, *bindings_, limit); });
+    with_connection(deadline, [&](Connection& session) {
+      require_whole_group(session, *bindings_->for_reading(session, *limit.table), limit);
+      is_met = meets_limit(session, *bindings_, limit);
+    });
     return is_met;
   }
 
@@ -311,7 +316,7 @@ class Adapter final : public Store {
 
   /// Runs the work, and repeats it after a transient fault that wrote nothing.
   void with_retries(Connection& session, Deadline deadline, const Work& work) {
-    while (true) {
+    for (int retries = 0;;) {
       try {
         session.start_attempt();
         work(session);
@@ -319,11 +324,21 @@ class Adapter final : public Store {
       } catch (const Retryable& error) {
         if (!roll_back_for_retry(session, error) || std::chrono::steady_clock::now() >= deadline)
           throw;
+        pause_before_retry(++retries, deadline);
       } catch (const StoreError& error) {
         if (!forget_changed_tables(session, error) || std::chrono::steady_clock::now() >= deadline)
           throw;
       }
     }
+  }
+
+  /// The first retry is at once. A fault that comes back, as a full table of locks does, needs
+  /// time.
+  static void pause_before_retry(int retries, Deadline deadline) {
+    constexpr int longest_pause_ms = 200;
+    const std::chrono::milliseconds pause{std::min(10 * (retries - 1), longest_pause_ms)};
+    std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(
+        pause, (deadline - std::chrono::steady_clock::now()) / 4));
   }
 
   /// Rolls back after a transient fault, and returns whether the store itself can try again. Throws

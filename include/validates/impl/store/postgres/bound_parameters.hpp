@@ -22,7 +22,7 @@ class BoundParameters {
       : values(parameters.size()), lengths(parameters.size()), is_binary(parameters.size()) {
     texts_.reserve(parameters.size());
     for (std::size_t at = 0; at < parameters.size(); ++at) {
-      const auto& [type, value] = parameters[at];
+      const auto& [type, value, sql_type] = parameters[at];
       lengths[at] = static_cast<int>(byte_size(value));
       if (const auto* bytes = std::get_if<Bytes>(&value)) {
         is_binary[at] = 1;

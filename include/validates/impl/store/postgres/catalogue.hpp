@@ -1,8 +1,8 @@
 #pragma once
 
 #include <validates/impl/store/position.hpp>
-#include <validates/impl/store/postgres/request.hpp>
 #include <validates/impl/store/postgres/result.hpp>
+#include <validates/impl/store/postgres/statements.hpp>
 #include <validates/impl/store/postgres/table_version.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
 #include <validates/impl/store/sql/index_parser.hpp>
@@ -38,6 +38,9 @@ inline constexpr const char* table_query = R"(SELECT
   c.relkind <> 'p' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
   EXISTS (SELECT FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint
     WHERE t.tgrelid = c.oid AND k.confrelid = c.oid AND k.confdeltype NOT IN ('a', 'r')) AS has_cascades,
+  current_setting('session_replication_role') = 'replica' AND EXISTS (
+    SELECT FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint
+    WHERE t.tgrelid = c.oid AND k.confrelid = c.oid AND t.tgenabled = 'O') AS ignores_children,
   EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> '') AS has_computed_columns,
   has_any_column_privilege(c.oid, 'UPDATE') AS can_lock_rows,
   row_security_active(c.oid) AS has_row_security,
@@ -50,16 +53,20 @@ WHERE c.oid = to_regclass($1))";
 
 /// This query gives a row for each column, or for each label of its enumerated type. A domain
 /// counts as the type at the bottom of its chain, with the constraints and the default that the
-/// chain adds.
+/// chain adds. A NOT NULL that has not been validated says nothing of the stored rows.
 inline constexpr const char* columns_query = R"(WITH RECURSIVE
 resolved (attnum, type, modifier, not_null, has_default) AS (
-  SELECT attnum, atttypid, atttypmod, attnotnull, atthasdef OR attidentity <> ''
+  SELECT attnum, atttypid, atttypmod, attnotnull AND NOT EXISTS (SELECT FROM pg_constraint
+      WHERE conrelid = attrelid AND contype = 'n' AND conkey = ARRAY[attnum] AND NOT convalidated),
+    atthasdef OR attidentity <> ''
   FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped
   UNION ALL
   SELECT attnum, typbasetype, typtypmod, not_null OR typnotnull,
          has_default OR typdefault IS NOT NULL
   FROM resolved JOIN pg_type ON oid = type AND typtype = 'd')
 SELECT a.attname AS name, format_type(r.type, r.modifier) AS declared, r.not_null, r.has_default,
+       CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN quote_ident(t.typname)
+         ELSE format_type(r.type, NULL) END AS parameter_type,
        CASE WHEN c.collname NOT IN ('C', 'POSIX') THEN c.oid::regcollation END AS locale,
        a.attgenerated <> '' OR a.attidentity = 'a' OR r.type = 'numeric'::regtype
          OR NOT has_column_privilege(a.attrelid, a.attnum, 'UPDATE')
@@ -80,7 +87,9 @@ ORDER BY a.attnum)";
 inline constexpr const char* indexes_query = R"(SELECT
   c.relname AS name, i.indisunique AS is_unique, i.indisprimary AS is_primary, NOT i.indimmediate AS is_deferrable,
   pg_get_expr(i.indpred, i.indrelid) AS predicate,
-  pg_get_indexdef(i.indexrelid, position, false) AS term
+  pg_get_indexdef(i.indexrelid, position, false) AS term,
+  (SELECT typname = 'citext' FROM pg_opclass o JOIN pg_type t ON t.oid = opcintype
+    WHERE o.oid = i.indclass[position - 1]) AS compares_as_citext
 FROM pg_index i
 JOIN pg_class c ON c.oid = i.indexrelid
 CROSS JOIN generate_series(1, i.indnkeyatts) AS position
@@ -100,6 +109,7 @@ WHERE i.indrelid = to_regclass($1) AND i.indisunique)";
 inline constexpr const char* foreign_keys_query = R"(SELECT
   k.conname AS name, n.nspname AS parent_schema, p.relname AS parent,
   pg_table_is_visible(p.oid) AS parent_needs_no_schema, k.condeferrable AS is_deferrable,
+  current_setting('session_replication_role') = 'replica' AS is_skipped,
   coalesce(substring(pg_get_constraintdef(k.oid) FROM 'ON DELETE (CASCADE|SET \w+(?: \()?)'),
            'NO ACTION') AS on_delete,
   own.attname AS own_column, other.attname AS parent_column
@@ -136,6 +146,7 @@ inline std::vector<StoredColumn> parse_columns(const Result& result) {
       columns.push_back(
           {.name = row.text("name"),
            .declared = row.text("declared"),
+           .parameter_type = row.text("parameter_type"),
            .nullable = !row.flag("not_null"),
            .has_default = row.flag("has_default"),
            .locale = row.text("locale"),
@@ -151,12 +162,14 @@ inline std::vector<StoredColumn> parse_columns(const Result& result) {
   return columns;
 }
 
-inline IndexTerm stored_term(const std::vector<StoredColumn>& columns, const std::string& sql) {
-  IndexTerm term = index_term(tokens_of(sql), "C");
+/// A cast or an operator class can make an index compare a `citext` column as plain text.
+inline IndexTerm stored_term(const std::vector<StoredColumn>& columns, const CatalogueRow& row) {
+  IndexTerm term = index_term(tokens_of(row.text("term")), "C");
   const std::size_t at = find_position(
       columns, [&](const StoredColumn& column) { return column.name == term.column; });
   if (at == columns.size()) return {};
-  if (term.folding == Folding::none && columns[at].declared.ends_with("citext"))
+  if (term.folding == Folding::none && columns[at].declared.ends_with("citext") &&
+      row.flag("compares_as_citext"))
     term.folding = Folding::by_type;
   return term;
 }
@@ -175,7 +188,7 @@ inline std::vector<StoredIndex> parse_indexes(const Result& terms, const Result&
       index.names_in_errors.push_back(index.name);
       indexes.push_back(std::move(index));
     }
-    indexes.back().terms.push_back(stored_term(columns, row.text("term")));
+    indexes.back().terms.push_back(stored_term(columns, row));
   }
   for (int at = 0; at < partitions.row_count(); ++at) {
     const CatalogueRow row{partitions, at};
@@ -196,7 +209,8 @@ inline std::vector<StoredForeignKey> parse_foreign_keys(const Result& result) {
                       .parent = row.text("parent"),
                       .parent_needs_no_schema = row.flag("parent_needs_no_schema"),
                       .on_delete = row.text("on_delete"),
-                      .deferrable = row.flag("is_deferrable")});
+                      .deferrable = row.flag("is_deferrable"),
+                      .is_skipped = row.flag("is_skipped")});
     }
     keys.back().columns.push_back(row.text("own_column"));
     keys.back().parent_columns.push_back(row.text("parent_column"));
@@ -225,6 +239,7 @@ inline std::optional<StoredTable> parse_table(const std::vector<Result>& results
                      .has_rules = row.flag("has_rules"),
                      .has_children = row.flag("has_children"),
                      .has_cascades = row.flag("has_cascades"),
+                     .ignores_children = row.flag("ignores_children"),
                      .can_lock_rows = row.flag("can_lock_rows"),
                      .has_row_security = row.flag("has_row_security"),
                      .has_index_overlapping_primary_key = row.flag("has_overlapping_index")};

@@ -4,16 +4,17 @@
 #include <validates/impl/store/postgres/bound_parameters.hpp>
 #include <validates/impl/store/postgres/connect.hpp>
 #include <validates/impl/store/postgres/prepared_names.hpp>
-#include <validates/impl/store/postgres/request.hpp>
 #include <validates/impl/store/postgres/result.hpp>
+#include <validates/impl/store/postgres/statements.hpp>
 #include <validates/impl/store/sql/session.hpp>
+#include <validates/impl/store/text_building.hpp>
 #include <validates/store/store_error.hpp>
 
 #include <libpq-fe.h>
 #include <poll.h>
-#include <range/v3/algorithm/contains.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,7 +23,7 @@
 
 namespace validates::store::detail::postgres {
 
-/// Sends several statements in one round trip, either as one message or as a pipeline. Outside a
+/// Sends several statements in one round trip, as a pipeline with bound parameters. Outside a
 /// transaction, the statements are one transaction. After one fails, the server skips the rest.
 class Channel {
  public:
@@ -38,6 +39,9 @@ class Channel {
 
   /// Returns the id of the server's process, or the one that a pooler has made up.
   [[nodiscard]] int server_process() const { return PQbackendPID(connection_.get()); }
+
+  /// Returns the server's version in the form 150004.
+  [[nodiscard]] int server_version() const { return PQserverVersion(connection_.get()); }
 
   /// Returns a setting that the server reports unasked, or an empty text.
   [[nodiscard]] std::string_view setting(const char* name) const {
@@ -63,179 +67,151 @@ class Channel {
       exchange(statements);
   }
 
-  /// Sends the statements as one message, which the server reads whole before it runs any of them.
-  /// Returns their results up to and including the first failure.
-  /// `commits` says that the statements end a transaction, so that without an answer its outcome is
-  /// unknown.
-  std::vector<Result> exchange(std::span<const Statement> statements, bool commits = false) {
-    const std::size_t size = request_size(statements);
-    if (size > max_request_bytes)
-      throw fault(StoreError::Cause::other, "a row's text and bytes exceed 500 MiB together");
-    // A prepared statement keeps a copy of the whole message in which it was prepared.
-    const bool is_large = size > large_request_bytes;
-    // A failure to prepare would spoil an open transaction, which matters unless that is about to
-    // end.
-    if (is_large && (commits || transaction() == PQTRANS_IDLE)) prepare_repeated(statements);
-
-    Request request;
-    request.text.reserve(size);
+  /// Returns whether libpq will hand a request of these statements, and of a few short ones, to the
+  /// operating system in one write. A client then cannot stall in the middle of it. Statements are
+  /// prepared beforehand if only their texts are in the way.
+  [[nodiscard]] bool can_send_at_once(std::span<const Statement> statements) {
+    std::size_t size = bound_size(statements);
+    if (statements.size() > max_statements_at_once || size > max_bytes_at_once) return false;
+    std::size_t preparable_size = 0;
     for (const Statement& statement : statements) {
-      const std::string* name =
-          statement.worth_preparing ? prepared_.find(PreparedBy::sql, statement.text) : nullptr;
-      if (name == nullptr && !is_large && prepared_.should_prepare(statement))
-        name = &add_prepare(request, statement);
-      if (name == nullptr) {
-        append_unprepared(request.text, statement);
-      } else {
-        append_execute(request.text, *name, statement);
-      }
-      request.parts.push_back({&statement, false});
+      if (prepared_.find(statement.text) != nullptr) continue;
+      (can_prepare_ahead(statement) ? preparable_size : size) += statement.text.size();
     }
-    return send(request, commits);
+    if (size > max_bytes_at_once) return false;
+    return size + preparable_size <= max_bytes_at_once || prepare_ahead(statements);
   }
 
-  /// Does what `exchange` does, with bound parameters. That costs the server less and keeps values
-  /// out of its log. But a server that waits for the rest of a pipeline keeps its locks, and no
-  /// timeout ends that wait, so only the last statement may lock a row.
-  std::vector<Result> pipeline(std::span<const Statement> statements, bool commits = false) {
-    begin_exchange();
-    require(PQenterPipelineMode(connection_.get()));
-    std::vector<Request::Part> parts;
-    parts.reserve(2 * statements.size());
-    for (const Statement& statement : statements) enqueue(statement, parts);
-    commits_ = commits;
-    require(PQpipelineSync(connection_.get()));
-
-    Answers answers;
-    for (int nulls = 0;;) {
-      Result result = next_result();
-      if (result.status() == PGRES_PIPELINE_SYNC) break;
-      // One null follows each statement's result. A second means that libpq expects nothing more.
-      nulls = result.exists() ? 0 : nulls + 1;
-      require(nulls < 2 ? 1 : 0);
-      if (result.ok() || (result.exists() && result.failed()))
-        collect(std::move(result), parts, answers);
+  /// Returns the results of the statements, up to and including the first failure. `commits` says
+  /// that the statements end a transaction, so that without an answer its outcome is unknown.
+  std::vector<Result> exchange(std::span<const Statement> statements, bool commits = false) {
+    if (bound_size(statements) > max_request_bytes)
+      throw fault(StoreError::Cause::other, "a row's text and bytes exceed 500 MiB together");
+    const bool is_in_transaction = transaction() != PQTRANS_IDLE;
+    Request request = begin_request();
+    request.parts.reserve(2 * statements.size());
+    for (const Statement& statement : statements) {
+      const char* const name = parse(statement, request);
+      // After a Sync the server counts as idle until the next message has arrived whole, so that
+      // its timeout for idle transactions covers the sending of large values.
+      if (is_in_transaction && bound_size({&statement, 1}) > max_bytes_at_once) sync(request);
+      const BoundParameters bound{statement.parameters};
+      require(PQsendQueryPrepared(connection_.get(), name, static_cast<int>(bound.values.size()),
+                                  bound.values.data(), bound.lengths.data(), bound.is_binary.data(),
+                                  0));
+      request.parts.push_back({&statement, Request::Kind::run});
     }
-    require(PQexitPipelineMode(connection_.get()));
-    return end_exchange(PreparedBy::protocol, parts, std::move(answers));
+    commits_ = commits;
+    return finish(request);
   }
 
  private:
-  static constexpr std::size_t large_request_bytes = 32 << 10U;
+  /// libpq starts to send once it holds 8 KiB.
+  static constexpr std::size_t max_bytes_at_once = 7 << 10U;
+  /// A longer request seldom fits one packet, so a broken network could cut it in two.
+  static constexpr std::size_t max_statements_at_once = 24;
+  /// The server refuses a message of 1 GiB, and sends bytes back at twice their size.
+  static constexpr std::size_t max_request_bytes = 500 << 20U;
 
   struct Request {
-    /// Each result of the message answers one part, which either runs a statement or prepares it.
+    enum class Kind : std::uint8_t { parse, prepare, run };
+    /// Each result answers one part.
     struct Part {
       const Statement* statement;
-      bool prepares;
+      Kind kind;
     };
-    std::string text;
     std::vector<Part> parts;
+    int syncs = 0;
   };
 
-  const std::string& add_prepare(Request& request, const Statement& statement) {
-    const std::string& name = prepared_.add(PreparedBy::sql, statement.text);
-    request.text.append("PREPARE ").append(name).append(" AS ").append(statement.text).append(";");
-    request.parts.push_back({&statement, true});
-    return name;
+  /// A check of versions must be parsed in the transaction that first runs it. A failure to prepare
+  /// would spoil an open transaction.
+  [[nodiscard]] bool can_prepare_ahead(const Statement& statement) const {
+    return prepared_.should_prepare(statement) && !statement.checks_versions &&
+           transaction() == PQTRANS_IDLE;
   }
 
-  /// Prepares the statements that occur more than once, in an exchange of their own. A statement
-  /// that fails here stays unprepared, and fails again when it is run.
-  void prepare_repeated(std::span<const Statement> statements) {
-    std::vector<std::string_view> seen;
-    Request request;
+  bool prepare_ahead(std::span<const Statement> statements) {
+    std::vector<const Statement*> preparable;
     for (const Statement& statement : statements) {
-      const std::string_view text = statement.text;
-      if (!prepared_.should_prepare(statement) ||
-          prepared_.find(PreparedBy::sql, statement.text) != nullptr)
-        continue;
-      if (ranges::contains(seen, text)) {
-        add_prepare(request, statement);
-      } else {
-        seen.push_back(text);
-      }
+      if (can_prepare_ahead(statement)) preparable.push_back(&statement);
     }
-    if (!request.parts.empty()) send(request, false);
+    Request request = begin_request();
+    for (const Statement* statement : preparable) parse(*statement, request);
+    return finish(request).empty();
   }
 
-  struct Answers {
-    std::vector<Result> results;
-    /// Counts the parts that have succeeded.
-    std::size_t succeeded = 0;
-  };
-
-  /// Parameters have no declared types, so each takes that of the column that it is used with.
-  void enqueue(const Statement& statement, std::vector<Request::Part>& parts) {
-    PGconn* const connection = connection_.get();
-    const std::string* name =
-        statement.worth_preparing ? prepared_.find(PreparedBy::protocol, statement.text) : nullptr;
-    if (name == nullptr && prepared_.should_prepare(statement)) {
-      name = &prepared_.add(PreparedBy::protocol, statement.text);
-      // A pooler would let clients share equal texts, and the version check must be parsed afresh.
-      const std::string text = statement.text + " /* " + *name + " */";
-      require(PQsendPrepare(connection, name->c_str(), text.c_str(), 0, nullptr));
-      parts.push_back({&statement, true});
-    }
-    const BoundParameters bound{statement.parameters};
-    const int count = static_cast<int>(bound.values.size());
-    require(name == nullptr
-                ? PQsendQueryParams(connection, statement.text.c_str(), count, nullptr,
-                                    bound.values.data(), bound.lengths.data(),
-                                    bound.is_binary.data(), 0)
-                : PQsendQueryPrepared(connection, name->c_str(), count, bound.values.data(),
-                                      bound.lengths.data(), bound.is_binary.data(), 0));
-    parts.push_back({&statement, false});
-  }
-
-  std::vector<Result> send(const Request& request, bool commits) {
-    begin_exchange();
-    commits_ = commits;
-    require(PQsendQuery(connection_.get(), request.text.c_str()));
-    Answers answers;
-    for (Result result = next_result(); result.exists(); result = next_result())
-      collect(std::move(result), request.parts, answers);
-    return end_exchange(PreparedBy::sql, request.parts, std::move(answers));
-  }
-
-  void begin_exchange() {
+  Request begin_request() {
     if (broken_)
       throw fault(StoreError::Cause::unreachable,
                   "the connection was left in the middle of an exchange");
-    // In some other encodings, quoting would not be safe.
     if (setting("client_encoding") != "UTF8")
       throw fault(StoreError::Cause::other, "the client encoding is no longer UTF8");
     broken_ = true;
+    require(PQenterPipelineMode(connection_.get()));
+    return {};
   }
 
-  void collect(Result result, const std::vector<Request::Part>& parts, Answers& answers) const {
-    if (result.ends_connection())
-      throw fault(StoreError::Cause::unreachable, result.message(), commits_);
-    const bool prepared = result.ok() && parts[answers.succeeded++].prepares;
-    if (!prepared) answers.results.push_back(std::move(result));
+  /// Has the server parse the statement unless it is prepared, and returns its name. Parameters
+  /// have no declared types, so each takes that of the column that it is used with.
+  const char* parse(const Statement& statement, Request& request) {
+    if (!prepared_.should_prepare(statement)) {
+      require(PQsendPrepare(connection_.get(), "", statement.text.c_str(), 0, nullptr));
+      request.parts.push_back({&statement, Request::Kind::parse});
+      return "";
+    }
+    if (const std::string* const known = prepared_.find(statement.text)) return known->c_str();
+    const std::string& name = prepared_.add(statement.text);
+    // A pooler would let clients share equal texts, and the version check must be parsed afresh.
+    const std::string text = concatenate({statement.text, " /* ", name, " */"});
+    require(PQsendPrepare(connection_.get(), name.c_str(), text.c_str(), 0, nullptr));
+    request.parts.push_back({&statement, Request::Kind::prepare});
+    return name.c_str();
   }
 
-  std::vector<Result> end_exchange(PreparedBy way, const std::vector<Request::Part>& parts,
-                                   Answers answers) {
+  void sync(Request& request) {
+    require(PQpipelineSync(connection_.get()));
+    ++request.syncs;
+  }
+
+  /// Ends the request, and returns the results of the statements that it has run.
+  std::vector<Result> finish(Request& request) {
+    sync(request);
+    std::vector<Result> results;
+    std::size_t succeeded = 0;
+    bool has_failed = false;
+    for (int nulls = 0; request.syncs > 0;) {
+      Result result = next_result();
+      if (result.status() == PGRES_PIPELINE_SYNC) --request.syncs;
+      // One null follows each statement's result. A second means that libpq expects nothing more.
+      nulls = result.exists() ? 0 : nulls + 1;
+      require(nulls < 2 ? 1 : 0);
+      if (!result.exists()) continue;
+      if (result.ends_connection())
+        throw fault(StoreError::Cause::unreachable, result.message(), commits_);
+      if (has_failed || (!result.ok() && !result.failed())) continue;
+      has_failed = result.failed();
+      if (has_failed || request.parts[succeeded++].kind == Request::Kind::run)
+        results.push_back(std::move(result));
+    }
+    require(PQexitPipelineMode(connection_.get()));
     broken_ = commits_ = false;
-    if (answers.succeeded < parts.size())
-      note_failure(way, parts, answers.succeeded, answers.results.back());
-    return std::move(answers.results);
+    if (succeeded < request.parts.size())
+      note_failure(std::span{request.parts}.subspan(succeeded), results.back());
+    return results;
   }
 
-  /// Updates the prepared names after a failure. The part at `failed_at` is the one that failed.
-  void note_failure(PreparedBy way, const std::vector<Request::Part>& parts, std::size_t failed_at,
-                    const Result& failure) {
-    for (std::size_t at = failed_at; at < parts.size(); ++at) {
-      if (parts[at].prepares) prepared_.remove(way, parts[at].statement->text);
+  /// Updates the prepared names after the first of these parts has failed.
+  void note_failure(std::span<const Request::Part> parts, const Result& failure) {
+    for (const auto& [statement, kind] : parts) {
+      if (kind == Request::Kind::prepare) prepared_.remove(statement->text);
     }
     if (failure.lacks_prepared_statement()) {
       prepared_.disable();
-    } else if (const Statement& failed = *parts[failed_at].statement;
-               failed.checks_versions && !failure.is_unique_violation() &&
-               !failure.reports_failed_precondition()) {
+    } else if (const Statement& failed = *parts.front().statement;
+               failed.checks_versions && !failure.is_unique_violation()) {
       // The statement may have been parsed again without getting as far as its check. A unique
-      // violation and a broken limit come after the check, so the check has run then.
+      // violation comes after the check, so the check has run then.
       prepared_.retire(failed.text);
     }
   }

@@ -5,17 +5,19 @@
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/postgres/connection.hpp>
 #include <validates/impl/store/postgres/failure_probe.hpp>
-#include <validates/impl/store/postgres/limit_checks.hpp>
 #include <validates/impl/store/postgres/listing_guards.hpp>
 #include <validates/impl/store/postgres/lock_plan.hpp>
 #include <validates/impl/store/postgres/one_trip.hpp>
 #include <validates/impl/store/postgres/read_batch.hpp>
 #include <validates/impl/store/postgres/result.hpp>
+#include <validates/impl/store/postgres/row_security.hpp>
 #include <validates/impl/store/postgres/row_versions.hpp>
 #include <validates/impl/store/postgres/snapshot_checks.hpp>
 #include <validates/impl/store/postgres/tenant_receipts.hpp>
+#include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/binding_cache.hpp>
 #include <validates/impl/store/sql/foreign_keys.hpp>
+#include <validates/impl/store/sql/group_query.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_step_executor.hpp>
 #include <validates/store/commit.hpp>
@@ -64,6 +66,9 @@ class Committer {
   }
 
   [[nodiscard]] std::optional<Failure> run() {
+    require_active_foreign_keys();
+    for (std::size_t at = 0; at < commit_.limits.size(); ++at)
+      require_whole_group(session_, *limit_bindings_[at], commit_.limits[at]);
     const std::optional<Rejection> rejection =
         session_.in_callers_transaction() ? Rejection{} : commit_at_once();
     if (!rejection) return std::nullopt;
@@ -93,6 +98,17 @@ class Committer {
     return bindings;
   }
 
+  void require_active_foreign_keys() const {
+    for (std::size_t at = 0; at < commit_.steps.size(); ++at) {
+      const Step& step = commit_.steps[at];
+      if (step.action == Action::erase && step_bindings_[at]->stored().ignores_children) {
+        throw schema_error(*step.table,
+                           "an erase could leave orphans, because session_replication_role is "
+                           "replica; set it to origin");
+      }
+    }
+  }
+
   [[nodiscard]] bool only_inserts() const {
     return ranges::all_of(commit_.steps, [](const Step& step) {
       return step.action == Action::insert || !step.needs_lock;
@@ -101,8 +117,7 @@ class Committer {
 
   [[nodiscard]] bool has_range_reads() const { return !commit_.limits.empty() || !guards_.empty(); }
 
-  /// Returns a SELECT that makes the commit's settings. The server gives up on a lock shortly
-  /// before the client gives up on the server, so that the outcome is known.
+  /// Returns a SELECT that makes the commit's settings.
   [[nodiscard]] Statement settings() const {
     Statement statement{"SELECT "};
     const auto runs_other_queries = [](const auto& binding) {
@@ -120,7 +135,11 @@ class Committer {
     if (timeouts_) {
       statement.text += ", set_config('lock_timeout', $1, true)";
       const auto left = timeouts_->deadline - std::chrono::steady_clock::now();
-      statement.add_parameter(Type::integer, milliseconds_setting(left / 5 * 4));
+      statement.add_parameter(Type::text, milliseconds_setting(lock_timeout_within(left)));
+      if (session_.server_version() >= first_with_transaction_timeout) {
+        statement.text += ", set_config('transaction_timeout', $2, true)";
+        statement.add_parameter(Type::text, milliseconds_setting(transaction_timeout_after(left)));
+      }
     }
     return statement;
   }
@@ -159,8 +178,9 @@ class Committer {
     };
     return ranges::all_of(commit_.references, [&](const Reference* reference) {
       const auto child = binding_with_foreign_key(session_, bindings_, *reference);
-      return !backing_foreign_key(*child, *reference)->deferrable ||
-             std::ranges::count_if(commit_.steps, is_user_step) == 1;
+      const StoredForeignKey& key = *backing_foreign_key(*child, *reference);
+      return !key.is_skipped &&
+             (!key.deferrable || std::ranges::count_if(commit_.steps, is_user_step) == 1);
     });
   }
 
@@ -181,7 +201,7 @@ class Committer {
     ranges::move(trip->statements, ranges::back_inserter(statements));
     append_limit_statements(statements);
     const std::vector<Result> results = session_.run_transaction(
-        std::move(statements), needs_fresh_reads(),
+        std::move(statements), is_whole ? Connection::Rows::none : Connection::Rows::one_each,
         is_whole ? Connection::Ending::commit : Connection::Ending::stay_open);
     if (results.back().failed()) {
       const std::size_t step = find_position(
@@ -194,52 +214,34 @@ class Committer {
     return Rejection{.was_sent = true};
   }
 
-  /// A small commit that is one statement takes its locks in that statement, before it evaluates
-  /// the WITH clause. It can then go as a pipeline, which libpq writes to the socket all at once.
-  /// Any other commit goes as one message. `statements` end in the WITH clause.
+  /// Commits statements that end in a WITH clause. A lone clause takes its locks in its own
+  /// statement, before the server evaluates it, unless it must see what it has waited for.
+  ///
+  /// A clause is used only on tables without triggers, where an insert either adds its row or
+  /// fails. So only a first step that is no insert can be left out without an error.
   std::optional<Rejection> commit_with_clause(std::vector<Statement> statements) {
-    constexpr std::size_t max_pipelined_bytes = 4096;
-    const bool is_pipelined = statements.size() == 1 && !needs_fresh_reads() &&
-                              session_.is_idle_at_read_committed() &&
-                              request_size(statements) <= max_pipelined_bytes;
     statements.back().text += " SELECT NULL";
-    if (is_pipelined) {
-      std::vector<Statement> all = with_locks(std::move(statements.back()));
+    std::vector<Statement> all;
+    if (statements.size() == 1 && !needs_fresh_reads()) {
+      all = with_locks(std::move(statements.back()));
       if (!session_settings_suffice()) all.insert(all.begin(), settings());
-      append_checks(all.back());
-      return verdict_of_clause(session_.commit_pipelined(all));
+    } else {
+      all = preamble();
+      ranges::move(statements, ranges::back_inserter(all));
     }
-    append_checks(statements.back());
-    const bool judges_limits =
-        append_limit_checks(statements.back(), commit_.steps[0], commit_.limits, limit_bindings_);
-    std::vector<Statement> all = preamble();
-    ranges::move(statements, ranges::back_inserter(all));
     const std::size_t write = all.size() - 1;
-    if (!judges_limits) append_limit_statements(all);
-    const std::vector<Result> results =
-        session_.run_transaction(std::move(all), needs_fresh_reads(), Connection::Ending::commit);
-    return verdict_of_clause(results.back().failed() ? results.back() : results[write]);
-  }
+    session_.append_version_check(all[write]);
+    const bool may_miss_row = commit_.steps[0].action != Action::insert;
+    if (may_miss_row) all[write].text += ", EXISTS (SELECT FROM found)::int AS applied";
+    append_limit_statements(all);
 
-  /// A WITH clause is used only on tables without triggers, where an insert either adds its row or
-  /// fails. A second step is an insert, so only the first can be left out without an error.
-  [[nodiscard]] bool clause_may_miss_its_row() const {
-    return commit_.steps[0].action != Action::insert;
-  }
-
-  /// Appends the version check to the SELECT after a WITH clause, and the column `applied` if the
-  /// clause may miss its row. Without that column, the server runs the clause after the SELECT.
-  void append_checks(Statement& select) {
-    session_.append_version_check(select);
-    if (clause_may_miss_its_row()) select.text += ", EXISTS (SELECT FROM found) AS applied";
-  }
-
-  [[nodiscard]] std::optional<Rejection> verdict_of_clause(const Result& result) const {
-    if (result.failed()) {
+    const std::vector<Result> results = session_.run_transaction(
+        std::move(all), may_miss_row ? Connection::Rows::one_each : Connection::Rows::none,
+        Connection::Ending::commit);
+    if (const Result& last = results.back(); last.failed())
       return rejection_for(
-          result, result.is_unique_violation() ? std::optional<std::size_t>{0} : std::nullopt);
-    }
-    if (!clause_may_miss_its_row() || result.text(0, result.column_named("applied")) == "t")
+          last, last.is_unique_violation() ? std::optional<std::size_t>{0} : std::nullopt);
+    if (!may_miss_row || results[write].text(0, results[write].column_named("applied")) == "1")
       return std::nullopt;
     return Rejection{.was_sent = true, .step = 0, .has_failed_precondition = true};
   }
@@ -279,8 +281,10 @@ class Committer {
 
   void append_limit_statements(std::vector<Statement>& statements) const {
     for (std::size_t at = 0; at < commit_.limits.size(); ++at) {
-      append_statement(statements, "SELECT NULL");
-      append_limit_check(statements.back(), *limit_bindings_[at], commit_.limits[at]);
+      append_statement(statements, "SELECT ");
+      GroupQuery{*limit_bindings_[at], commit_.limits[at]}.append_verdict(
+          statements.back(), "0", precondition_failed_message);
+      statements.back().text += "::int";
     }
   }
 
@@ -289,7 +293,7 @@ class Committer {
     if (!timeouts_) return;
     append_statement(statements,
                      "SELECT set_config('idle_in_transaction_session_timeout', $1, true)");
-    statements.back().add_parameter(Type::integer, milliseconds_setting(timeouts_->silence));
+    statements.back().add_parameter(Type::text, milliseconds_setting(timeouts_->silence));
   }
 
   /// Prepares for a second round trip. A repeated write fails here, before it generates anything.

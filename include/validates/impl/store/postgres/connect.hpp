@@ -5,6 +5,7 @@
 #include <validates/impl/store/postgres/result.hpp>
 #include <validates/store/store_error.hpp>
 
+#include <fmt/format.h>
 #include <libpq-fe.h>
 #include <poll.h>
 
@@ -68,6 +69,16 @@ inline StoreError connection_fault(const PGconn* connection, const std::string& 
                prefix + message);
 }
 
+/// Throws if the server is older than the library's statements need.
+inline void require_supported_server(const PGconn* connection) {
+  constexpr int oldest_supported = 13'00'00;
+  if (PQserverVersion(connection) >= oldest_supported) return;
+  const char* const version = PQparameterStatus(connection, "server_version");
+  throw fault(StoreError::Cause::other,
+              fmt::format("the store needs PostgreSQL 13 or later, and this server has version {}",
+                          version == nullptr ? "unknown" : version));
+}
+
 /// Lets libpq work through `hosts` until it has connected or failed, which `PQstatus` then tells.
 /// Stops early at a host that outlasts its time, and returns that host.
 inline std::optional<Host> poll_hosts(PGconn* connection, const HostList& hosts,
@@ -109,6 +120,7 @@ inline Handle connect(const std::string& conninfo, Deadline deadline) {
     if (!silent) {
       if (PQstatus(connection.get()) != CONNECTION_OK)
         throw connection_fault(connection.get(), timeouts);
+      require_supported_server(connection.get());
       PQsetErrorVerbosity(connection.get(), verbosity);
       PQsetNoticeProcessor(connection.get(), [](void*, const char*) {}, nullptr);
       PQsetnonblocking(connection.get(), 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/impl/store/postgres/cascades.hpp>
 #include <validates/impl/store/postgres/catalogue.hpp>
 #include <validates/impl/store/postgres/dialect.hpp>
 #include <validates/impl/store/postgres/transactions.hpp>
@@ -55,6 +56,13 @@ class Connection final : public Session, public Transactions {
     }
     std::vector<Row> rows = result.rows(shape);
     return {.returned = rows.empty() ? std::nullopt : std::optional{std::move(rows.front())}};
+  }
+
+  [[nodiscard]] WriteResult erase(const Table& table, const Statement& row) override {
+    WriteResult plain = Session::erase(table, row);
+    if (!plain.refusal || plain.refusal->referring_table.empty()) return plain;
+    const auto whole = erase_with_cascades(*this, table, row, plain.refusal->referring_table);
+    return whole ? write(*whole, table) : plain;
   }
 
   [[nodiscard]] std::optional<StoredTable> inspect(const Table& table) override {

@@ -101,7 +101,8 @@ class GuardedStatement : StatementWriter {
       returned.push_back(binding_.read_sql(column, unqualified_.name(column)));
     // The statement ends in the list of all columns.
     statement.text.resize(statement.text.size() - result_columns(unqualified_).size());
-    statement.text += join_terms(returned);
+    statement.text = concatenate(
+        {"WITH found AS (", statement.text, join_terms(returned), ") SELECT * FROM found"});
     return statement;
   }
 

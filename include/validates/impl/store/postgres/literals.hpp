@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 
 /// These functions write values as PostgreSQL text and literals.
@@ -43,6 +44,29 @@ inline std::string string_literal(std::string_view text) {
   append_quoted(sql, text);
   return sql;
 }
+
+/// Builds the text of an array, which can be bound as one parameter.
+class ArrayText {
+ public:
+  void add(Type type, const Value& value) {
+    text_ += text_.empty() ? '{' : ',';
+    if (is_null(value)) {
+      text_ += "NULL";
+      return;
+    }
+    text_ += '"';
+    for (const char next : value_text(type, value)) {
+      if (next == '"' || next == '\\') text_ += '\\';
+      text_ += next;
+    }
+    text_ += '"';
+  }
+
+  [[nodiscard]] std::string take() && { return text_.empty() ? "{}" : std::move(text_) + '}'; }
+
+ private:
+  std::string text_;
+};
 
 inline std::string literal(Type type, const Value& value) {
   const std::string text = value_text(type, value);

@@ -2,8 +2,9 @@
 
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/impl/store/library_tables.hpp>
+#include <validates/impl/store/postgres/literals.hpp>
 #include <validates/impl/store/postgres/lock_ids.hpp>
-#include <validates/impl/store/postgres/request.hpp>
+#include <validates/impl/store/postgres/statements.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
@@ -15,12 +16,14 @@
 #include <validates/store/value.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/any_of.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -36,9 +39,9 @@ inline Statement table_creation_lock() {
   return lock;
 }
 
-/// These limits exist because the server's lock table holds only some thousands of locks.
+/// A commit takes at most this many locks of each kind, because the server's lock table holds only
+/// some thousands for all sessions together.
 inline constexpr std::size_t max_row_locks = 256;
-inline constexpr std::size_t max_unlockable_rows = 1024;
 
 inline bool is_write(const Step& step) {
   return step.action != Action::check_present && step.action != Action::check_absent;
@@ -73,7 +76,7 @@ inline std::size_t reads_guarded_by_versions(const Commit& commit, const StepBin
   std::size_t at = 0;
   for (; at < commit.steps.size() && !is_write(commit.steps[at]); ++at)
     unlockable += cannot_lock_row(commit.steps[at], *bindings[at]) ? 1U : 0U;
-  return unlockable > max_unlockable_rows ? at : 0;
+  return unlockable > max_row_locks ? at : 0;
 }
 
 /// Decides which advisory locks and LOCK TABLE statements a commit needs.
@@ -127,35 +130,48 @@ class LockPlan {
     std::vector<Statement> all;
     all.reserve(usual_statements);
     all.push_back(std::move(select));
-    const std::size_t count = advisory_table_locks_.size() + advisory_row_locks_.size();
-    all.back().parameters.reserve(all.back().parameters.size() + count);
-    all.back().worth_preparing = count <= max_prepared_locks;
-    const auto lock = [&](std::int64_t id, bool exclusive) {
-      if (all.back().parameters.size() == max_locks_in_one_select) {
-        append_statement(all, "SELECT NULL");
-        all.back().worth_preparing = false;
-      }
-      Statement& locking = all.back();
-      locking.add_parameter(Type::integer, id);
-      append_parts(locking.text,
-                   {exclusive ? ", pg_advisory_xact_lock($" : ", pg_advisory_xact_lock_shared($",
-                    Digits{locking.parameters.size()}, ")"});
-    };
-    for (const auto& [id, exclusive] : advisory_table_locks_) lock(id, exclusive);
-    for (const auto& [id, exclusive] : advisory_row_locks_) lock(id, exclusive);
+    std::vector<std::pair<std::int64_t, bool>> locks{advisory_table_locks_.begin(),
+                                                     advisory_table_locks_.end()};
+    locks.insert(locks.end(), advisory_row_locks_.begin(), advisory_row_locks_.end());
+    (locks.size() <= max_single_locks ? append_each : append_as_arrays)(all.back(), locks);
     for (const auto& [table, mode] : lock_table_modes_)
       append_statement(all, fmt::format("LOCK TABLE {} IN {} MODE", table, mode));
     return all;
   }
 
  private:
-  /// A statement with more locks than this is not prepared, since each sequence of shared and
-  /// exclusive locks has a different text.
-  static constexpr std::size_t max_prepared_locks = 8;
-  /// Callers add the isolation level and the write to the statement that locks.
+  using OrderedLocks = std::span<const std::pair<std::int64_t, bool>>;
+
+  /// Each sequence of shared and exclusive locks has a different text, so more locks than this go
+  /// in arrays.
+  static constexpr std::size_t max_single_locks = 8;
+  /// Callers add the settings and the write to the statement that locks.
   static constexpr std::size_t usual_statements = 3;
-  /// A SELECT can have at most 1,664 terms.
-  static constexpr std::size_t max_locks_in_one_select = 1600;
+
+  static void append_each(Statement& select, OrderedLocks locks) {
+    for (const auto& [id, exclusive] : locks) {
+      select.add_parameter(Type::integer, id);
+      append_parts(select.text,
+                   {exclusive ? ", pg_advisory_xact_lock($" : ", pg_advisory_xact_lock_shared($",
+                    Digits{select.parameters.size()}, ")"});
+    }
+  }
+
+  static void append_as_arrays(Statement& select, OrderedLocks locks) {
+    ArrayText ids;
+    ArrayText modes;
+    for (const auto& [id, exclusive] : locks) {
+      ids.add(Type::integer, id);
+      modes.add(Type::boolean, std::int64_t{exclusive ? 1 : 0});
+    }
+    select.add_parameter(Type::text, std::move(ids).take());
+    select.add_parameter(Type::text, std::move(modes).take());
+    select.text += fmt::format(
+        ", (SELECT count(CASE WHEN exclusive THEN pg_advisory_xact_lock(id) ELSE "
+        "pg_advisory_xact_lock_shared(id) END) FROM unnest(${}::int8[], ${}::bool[]) AS locks (id, "
+        "exclusive))",
+        select.parameters.size() - 1, select.parameters.size());
+  }
 
   struct RowUse {
     const Step* step;
@@ -205,7 +221,7 @@ class LockPlan {
   void lock_unlockable() {
     for (const std::size_t at : unlockable_) {
       const RowUse use = use_at(at);
-      if (unlockable_.size() > max_unlockable_rows) {
+      if (unlockable_.size() > max_row_locks) {
         std::string& mode = lock_table_modes_[use.binding->sql_name];
         if (mode.empty()) mode = "SHARE";
         // A commit that has compared its versions must not go on to write these rows.
@@ -213,8 +229,22 @@ class LockPlan {
       } else {
         add(advisory_table_locks_, table_id("validates: table ", *use.binding), false);
         add(advisory_row_locks_, row_id(*use.step), false);
+        lock_spellings(use, true);
       }
     }
+  }
+
+  /// If the database takes different texts for one key, a row's lock does not hold back the writers
+  /// of its other spellings. They all share one lock for their table, which a commit that relies on
+  /// a row's lock takes for itself.
+  void lock_spellings(const RowUse& use, bool exclusive) {
+    const Table& table = use.binding->table;
+    const auto has_spellings = [&](std::size_t column) {
+      return table.columns[column].type == Type::text &&
+             use.binding->stored(column).equates_different_texts;
+    };
+    if (ranges::any_of(table.primary_key, has_spellings))
+      add(advisory_table_locks_, table_id("validates: spellings ", *use.binding), exclusive);
   }
 
   /// Adds the lock for a row. If there are `many` rows, a write locks its table instead, except for
@@ -223,6 +253,7 @@ class LockPlan {
     const bool writes = is_write(*use.step);
     if (!many) {
       add(advisory_row_locks_, row_id(*use.step), writes);
+      if (writes) lock_spellings(use, false);
     } else if (writes && !is_receipt(use)) {
       add(advisory_table_locks_, table_id("validates: table ", *use.binding), true);
     }

@@ -3,9 +3,9 @@
 #include <validates/impl/store/library_tables.hpp>
 #include <validates/impl/store/postgres/guarded_statement.hpp>
 #include <validates/impl/store/postgres/lock_plan.hpp>
-#include <validates/impl/store/postgres/request.hpp>
 #include <validates/impl/store/postgres/result.hpp>
 #include <validates/impl/store/postgres/row_versions.hpp>
+#include <validates/impl/store/postgres/statements.hpp>
 #include <validates/impl/store/sql/altered_rows.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
@@ -163,7 +163,9 @@ inline std::optional<OneTrip> one_trip(const Commit& commit, const StepBindings&
   } else if (!append_steps(trip, commit, bindings, options)) {
     return std::nullopt;
   }
-  if (request_size(trip.statements) > max_request_bytes / 8) return std::nullopt;
+  // The server needs several times a script's size in memory.
+  constexpr std::size_t max_bytes = 60 << 20U;
+  if (bound_size(trip.statements) > max_bytes) return std::nullopt;
   return trip;
 }
 

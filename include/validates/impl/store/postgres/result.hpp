@@ -33,8 +33,8 @@ inline StoreError fault(StoreError::Cause cause, std::string_view details,
 }
 
 /// This error means that the call wrote nothing and another attempt may succeed. It follows a
-/// deadlock, a serialization failure, or a pooler's switch to a server session that lacks a
-/// prepared statement.
+/// deadlock, a serialization failure, a full table of locks, or a pooler's switch to a server
+/// session that lacks a prepared statement.
 class Retryable : public StoreError {
  public:
   explicit Retryable(const StoreError& error) : StoreError{error} {}
@@ -55,6 +55,29 @@ class Result {
  public:
   explicit Result(PGresult* result) : result_{result, PQclear} {}
 
+  struct Field {
+    std::string name;
+    /// The text is empty for a null.
+    std::optional<std::string_view> text;
+  };
+
+  /// Makes the result of a statement that has succeeded with one row, or without fields, with none.
+  static Result of_row(std::vector<Field> fields) {
+    Result made{PQmakeEmptyPGresult(nullptr, PGRES_TUPLES_OK)};
+    std::vector<PGresAttDesc> columns(fields.size());
+    for (std::size_t at = 0; at < fields.size(); ++at) columns[at].name = fields[at].name.data();
+    const int count = static_cast<int>(fields.size());
+    bool has_memory = PQsetResultAttrs(made.result_.get(), count, columns.data()) != 0;
+    for (int at = 0; const auto& [name, text] : fields) {
+      // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): libpq only copies the text.
+      char* const data = text ? const_cast<char*>(text->data()) : nullptr;
+      const int size = text ? static_cast<int>(text->size()) : -1;
+      has_memory = has_memory && PQsetvalue(made.result_.get(), 0, at++, data, size) != 0;
+    }
+    if (!has_memory) throw std::bad_alloc{};
+    return made;
+  }
+
   [[nodiscard]] bool exists() const { return result_ != nullptr; }
   [[nodiscard]] ExecStatusType status() const { return PQresultStatus(result_.get()); }
   [[nodiscard]] bool ok() const {
@@ -70,6 +93,11 @@ class Result {
 
   [[nodiscard]] bool lacks_prepared_statement() const { return field(PG_DIAG_SQLSTATE) == "26000"; }
 
+  /// True if the sessions together have filled the server's table of locks.
+  [[nodiscard]] bool lacks_room_for_locks() const {
+    return field(PG_DIAG_SQLSTATE) == "53200" &&
+           field(PG_DIAG_MESSAGE_HINT).find("max_locks_per_transaction") != std::string_view::npos;
+  }
   [[nodiscard]] bool is_unique_violation() const { return field(PG_DIAG_SQLSTATE) == "23505"; }
 
   [[nodiscard]] bool reports_failed_precondition() const {
@@ -96,19 +124,21 @@ class Result {
     const std::string_view state = field(PG_DIAG_SQLSTATE);
     if (!state.starts_with("23") && state != "P0001") return std::nullopt;
     const std::string_view name = field(PG_DIAG_CONSTRAINT_NAME);
-    return Refusal{
-        .unique = is_unique_violation(),
-        .constraint = std::string{name.empty() ? field(PG_DIAG_MESSAGE_PRIMARY) : name},
-        .column = std::string{field(PG_DIAG_COLUMN_NAME)},
-        .schema = std::string{field(PG_DIAG_SCHEMA_NAME)},
-        .referring_table = std::string{state == "23503" ? field(PG_DIAG_TABLE_NAME) : ""}};
+    // Version 18 has a code of its own for a foreign key with RESTRICT.
+    const bool is_foreign_key = state == "23503" || state == "23001";
+    return Refusal{.unique = is_unique_violation(),
+                   .constraint = std::string{name.empty() ? field(PG_DIAG_MESSAGE_PRIMARY) : name},
+                   .column = std::string{field(PG_DIAG_COLUMN_NAME)},
+                   .schema = std::string{field(PG_DIAG_SCHEMA_NAME)},
+                   .referring_table = std::string{is_foreign_key ? field(PG_DIAG_TABLE_NAME) : ""}};
   }
 
   [[nodiscard]] StoreError::Cause cause() const {
     using enum StoreError::Cause;
     const std::string_view state = field(PG_DIAG_SQLSTATE);
     if (ends_connection()) return unreachable;
-    if (state.starts_with("40") || state == "55P03" || state == "57014") return busy;
+    if (state.starts_with("40") || state == "55P03" || state == "57014" || lacks_room_for_locks())
+      return busy;
     if (state == "53100" || state == "53200") return full;
     if (state == "25006") return read_only;
     if (state == "XX001" || state == "XX002") return corrupt;
@@ -121,8 +151,18 @@ class Result {
     return primary.empty() ? PQresultErrorMessage(result_.get()) : primary;
   }
 
+  /// Returns the error's detail if that is a number.
+  [[nodiscard]] std::optional<std::size_t> detail_as_number() const {
+    const std::string_view detail = field(PG_DIAG_MESSAGE_DETAIL);
+    std::size_t number = 0;
+    const auto [end, error] = std::from_chars(detail.data(), detail.data() + detail.size(), number);
+    if (error != std::errc{} || end != detail.data() + detail.size()) return std::nullopt;
+    return number;
+  }
+
   [[noreturn]] void raise() const {
-    if (field(PG_DIAG_SQLSTATE).starts_with("40") || lacks_prepared_statement())
+    if (field(PG_DIAG_SQLSTATE).starts_with("40") || lacks_prepared_statement() ||
+        lacks_room_for_locks())
       throw Retryable{fault(cause(), message())};
     throw fault(cause(), message());
   }
@@ -134,6 +174,11 @@ class Result {
   [[nodiscard]] std::string_view text(int row, int column) const {
     return {PQgetvalue(result_.get(), row, column),
             static_cast<std::size_t>(PQgetlength(result_.get(), row, column))};
+  }
+
+  [[nodiscard]] std::optional<std::string_view> optional_text(int row, int column) const {
+    if (PQgetisnull(result_.get(), row, column) != 0) return std::nullopt;
+    return text(row, column);
   }
 
   /// Decodes one row. The statement must have selected its columns through `read_as`.

@@ -34,6 +34,7 @@ inline std::string version_of(const std::string& oid) {
   return fmt::format(
       "concat_ws(' ', {0}::oid, pg_relation_filenode({0}), current_schemas(false), "
       "has_any_column_privilege({0}, 'UPDATE'), row_security_active({0}), "
+      "current_setting('session_replication_role'), "
       "ARRAY(SELECT xmin FROM pg_attribute WHERE attrelid = {0} AND attnum > 0 ORDER BY attnum), "
       "ARRAY(SELECT xmin FROM pg_trigger WHERE tgrelid = {0} ORDER BY oid), "
       "ARRAY(SELECT indexrelid FROM pg_index WHERE indrelid = {0} AND NOT indisvalid ORDER BY 1), "
@@ -56,8 +57,7 @@ inline std::string table_locks(const std::vector<TableVersion>& tables) {
   return "WITH locked AS (" + join_terms(queries, " UNION ALL ") + ") ";
 }
 
-/// Returns terms for a SELECT that fail unless the tables still have these versions. The result's
-/// column `isolation` is the session's default isolation level.
+/// Returns terms for a SELECT that fail unless the tables still have these versions.
 ///
 /// Reading the catalogue for every request would cost as much as the write, so the terms do it only
 /// when there is reason to:
@@ -83,10 +83,8 @@ inline std::string version_check_terms(const std::vector<TableVersion>& tables) 
   const std::string failing =
       fmt::format("SELECT NULL::tsquery, current_setting(CASE WHEN {} THEN '{}' END)::tsquery",
                   join_terms(changes, " OR "), table_changed_message);
-  return fmt::format(
-      "current_setting('default_transaction_isolation') AS isolation, CASE WHEN {} THEN "
-      "ts_rewrite('a', {}::text) END",
-      join_terms(reasons, " OR "), string_literal(failing));
+  return fmt::format("CASE WHEN {} THEN ts_rewrite('a', {}::text) END", join_terms(reasons, " OR "),
+                     string_literal(failing));
 }
 
 }  // namespace validates::store::detail::postgres

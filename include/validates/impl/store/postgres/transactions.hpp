@@ -1,10 +1,10 @@
 #pragma once
 
-#include <validates/impl/store/position.hpp>
 #include <validates/impl/store/postgres/channel.hpp>
-#include <validates/impl/store/postgres/request.hpp>
 #include <validates/impl/store/postgres/result.hpp>
+#include <validates/impl/store/postgres/script.hpp>
 #include <validates/impl/store/postgres/settings.hpp>
+#include <validates/impl/store/postgres/statements.hpp>
 #include <validates/impl/store/postgres/table_version.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
 #include <validates/impl/store/sql/session.hpp>
@@ -17,9 +17,9 @@
 #include <fmt/format.h>
 #include <libpq-fe.h>
 #include <range/v3/algorithm/move.hpp>
+#include <range/v3/algorithm/none_of.hpp>
 #include <range/v3/iterator/insert_iterators.hpp>
 
-#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -30,32 +30,24 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <variant>
 #include <vector>
 
 namespace validates::store::detail::postgres {
 
 /// Runs the transactions and queries of one connection, and checks the versions of their tables.
-/// Inside the caller's transaction everything
-/// runs in a savepoint, so that transaction stays usable after a failure. On a borrowed or pooled
-/// connection, no setting outlasts the statements that it was made for.
+/// Inside the caller's transaction everything runs in a savepoint, so that transaction stays usable
+/// after a failure. On a borrowed or pooled connection, no setting outlasts the statements that it
+/// was made for.
 class Transactions : public Channel {
  public:
   using Channel::Channel;
 
-  /// Makes the settings that most commits need once and for all, if the server's session belongs to
-  /// this connection alone. Behind a pooler it does not, which shows in the id of the server's
-  /// process.
-  void configure_own_session(std::chrono::milliseconds lock_timeout) {
-    Statement configuring{
-        .text =
-            "SELECT set_config('lock_timeout', $1, false), set_config('jit', 'off', false), "
-            "set_config('enable_seqscan', 'off', false), "
-            "set_config('enable_incremental_sort', 'off', false) WHERE pg_backend_pid() = $2",
-        .worth_preparing = false};
-    configuring.add_parameter(Type::integer, milliseconds_setting(lock_timeout));
-    configuring.add_parameter(Type::integer, std::int64_t{server_process()});
-    if (run({&configuring, 1}).front().row_count() == 1) session_lock_timeout_ = lock_timeout;
+  /// Makes the store's settings once and for all, if the server's session belongs to this
+  /// connection alone. Behind a pooler it does not, which shows in the id of the server's process.
+  void configure_own_session(std::chrono::milliseconds timeout) {
+    const Statement configuring = session_settings(timeout, server_process());
+    if (run({&configuring, 1}).front().row_count() > 0)
+      session_lock_timeout_ = lock_timeout_within(timeout);
   }
 
   /// Returns the lock timeout that `configure_own_session` has set, if it has made its settings.
@@ -69,35 +61,22 @@ class Transactions : public Channel {
     deallocate_retired();
   }
 
-  /// Runs one or more queries in one round trip, and returns a result for each.
+  /// Runs one or more queries in one round trip, and returns a result for each. If there are
+  /// several, each must give at most one row.
   [[nodiscard]] std::vector<Result> query_all(std::vector<Statement> queries) {
-    if (begun_) return run(queries);
-    const std::size_t count = queries.size();
-    // A pipeline costs the server less, but a long one would let a stalled client keep its locks.
-    const bool is_short = count <= max_pipelined_queries;
-    std::vector<Statement> statements;
-    statements.reserve(count + 3);
-    const bool checks_first = is_short && is_idle_at_read_committed() && !relied_on_.empty();
-    if (checks_first) {
-      // The check can go with the settings, since it keeps migrations out and, in a pipeline, takes
-      // its snapshot after it has the locks.
-      const std::string& check = version_check();
-      statements.push_back(
-          {.text = concatenate({table_locks_, planner_settings(queries.front()), ", ", check}),
-           .checks_versions = true});
-    } else if (!in_callers_transaction()) {
-      if (!defaults_to_read_committed_) append_statement(statements, read_committed);
-      append_statement(statements, planner_settings(queries.front()));
+    if (begun_) return succeeded(run_framed(std::move(queries), {.rows = Rows::one_each}));
+    const auto count = std::ssize(queries);
+    // The check can come first, since it keeps migrations out and takes its snapshot after it has
+    // the locks.
+    Statement first{in_callers_transaction() ? "SELECT NULL" : planner_settings(queries.front())};
+    if (!relied_on_.empty()) {
+      append_version_check(first);
+      first.text.insert(0, table_locks_);
     }
-    const auto first = std::ssize(statements);
-    ranges::move(queries, ranges::back_inserter(statements));
-    if (!checks_first) add_version_check(statements);
-    std::vector<Result> results = is_short && is_idle_at_read_committed()
-                                      ? succeeded(pipeline(statements))
-                                      : run_and_undo(std::move(statements));
-    note_default_isolation(checks_first ? results.front() : results.back());
-    results.erase(results.begin(), results.begin() + first);
-    while (results.size() > count) results.pop_back();
+    queries.insert(queries.begin(), std::move(first));
+    std::vector<Result> results = succeeded(exchange_and_undo(std::move(queries), Rows::one_each));
+    results.erase(results.begin() + 1 + count, results.end());
+    results.erase(results.begin());
     return results;
   }
 
@@ -145,40 +124,30 @@ class Transactions : public Channel {
   void begin(std::vector<Statement> statements) {
     nested_ = in_callers_transaction();
     require_usable();
-    prepend_statement(statements,
-                      nested_ ? "SAVEPOINT validates" : "BEGIN ISOLATION LEVEL READ COMMITTED");
     begun_ = true;
-    run(statements);
+    succeeded(run_framed(
+        std::move(statements),
+        {.opening = nested_ ? "SAVEPOINT validates" : "BEGIN ISOLATION LEVEL READ COMMITTED"}));
   }
+
+  /// Says which rows the caller wants from a list of statements.
+  enum class Rows : std::uint8_t { none, one_each, any };
 
   /// Says what becomes of the transaction that `run_transaction` starts, unless it fails.
   enum class Ending : bool { commit, stay_open };
 
   /// Runs the statements in a new transaction, and returns their results up to and including the
-  /// first failure. A failure rolls the transaction back. The session's default isolation level can
-  /// change at any time, so a commit that `needs_fresh_reads` does not trust what the connection
-  /// last saw of it.
-  [[nodiscard]] std::vector<Result> run_transaction(std::vector<Statement> statements,
-                                                    bool needs_fresh_reads, Ending ending) {
-    const bool sets_isolation = needs_fresh_reads || !defaults_to_read_committed_;
-    if (sets_isolation) prepend_statement(statements, read_committed);
-    const std::size_t check =
-        find_position(statements, [](const Statement& each) { return each.checks_versions; });
-    if (check == statements.size()) add_version_check(statements);
+  /// first failure. A failure rolls the transaction back.
+  [[nodiscard]] std::vector<Result> run_transaction(std::vector<Statement> statements, Rows rows,
+                                                    Ending ending) {
+    if (ranges::none_of(statements, &Statement::checks_versions)) add_version_check(statements);
+    Frame frame{.opening = isolation_setting(), .rows = rows, .commits = ending == Ending::commit};
     // A late BEGIN takes in the statements before it, and a failure then needs no ROLLBACK.
-    if (ending == Ending::stay_open) append_statement(statements, "BEGIN");
-    std::vector<Result> results = exchange(statements, ending == Ending::commit);
-    const bool failed = results.back().failed();
-    note_default_isolation(failed || check >= results.size() ? results.back() : results[check]);
-    begun_ = !failed && ending == Ending::stay_open;
+    if (ending == Ending::stay_open) append_statement(frame.closing, "BEGIN");
+    std::vector<Result> results = run_framed(std::move(statements), std::move(frame));
+    begun_ = !results.back().failed() && ending == Ending::stay_open;
     nested_ = false;
-    if (sets_isolation && results.size() > 1) results.erase(results.begin());
     return results;
-  }
-
-  /// Returns whether a pipeline, which cannot set the isolation level, would run at READ COMMITTED.
-  [[nodiscard]] bool is_idle_at_read_committed() const {
-    return defaults_to_read_committed_ && transaction() == PQTRANS_IDLE;
   }
 
   /// Adds the version check to a statement that ends in the terms of a SELECT. That saves the check
@@ -190,14 +159,6 @@ class Transactions : public Channel {
     write.checks_versions = true;
   }
 
-  /// Runs the statements as a pipeline and a transaction of their own, and returns the failure or
-  /// else the result of the last, which must have the version check.
-  [[nodiscard]] Result commit_pipelined(const std::vector<Statement>& statements) {
-    Result last = std::move(pipeline(statements, true).back());
-    note_default_isolation(last);
-    return last;
-  }
-
   /// Commits the open transaction, or returns the refusal of a deferred constraint.
   [[nodiscard]] std::optional<Refusal> commit() {
     const Result last = commit_after({});
@@ -207,8 +168,9 @@ class Transactions : public Channel {
   /// Runs the statements and commits the open transaction. Returns the failure, if there is one.
   [[nodiscard]] Result commit_after(std::vector<Statement> statements) {
     add_version_check(statements);
-    append_statement(statements, nested_ ? "RELEASE validates" : "COMMIT");
-    Result last = std::move(exchange(statements, !nested_).back());
+    Frame frame{.commits = !nested_};
+    append_statement(frame.closing, nested_ ? "RELEASE validates" : "COMMIT");
+    Result last = std::move(run_framed(std::move(statements), std::move(frame)).back());
     if (last.failed()) return last;
     if (last.tag() == "ROLLBACK")
       throw fault(StoreError::Cause::other, "the transaction was rolled back");
@@ -243,7 +205,48 @@ class Transactions : public Channel {
                           table.schema.empty() && !stored.earlier_schemas.empty()});
   }
 
-  static constexpr std::size_t max_pipelined_queries = 8;
+  /// Holds the statements that control the transaction around a list of others.
+  struct Frame {
+    std::string_view opening{};
+    std::vector<Statement> closing{};
+    Rows rows = Rows::none;
+    bool commits = false;
+  };
+
+  /// Runs the statements in one round trip, and returns their results and those of the closing
+  /// statements, up to and including the first failure. No stall of the client can leave them half
+  /// run with their values still to come: they go in one write, or else as a `Script`.
+  std::vector<Result> run_framed(std::vector<Statement> statements, Frame frame) {
+    std::optional<Script> script;
+    std::vector<Statement> request;
+    if (!frame.opening.empty()) append_statement(request, frame.opening);
+    const auto opening = std::ssize(request);
+    if (frame.rows != Rows::any && needs_script(statements)) {
+      script.emplace(statements, frame.rows == Rows::one_each).append_to(request);
+    } else {
+      ranges::move(statements, ranges::back_inserter(request));
+    }
+    ranges::move(frame.closing, ranges::back_inserter(request));
+    std::vector<Result> results = exchange(request, frame.commits);
+    if (opening > 0 && results.front().failed()) results.front().raise();
+    results.erase(results.begin(), results.begin() + opening);
+    return script ? script->unpack(std::move(results)) : std::move(results);
+  }
+
+  /// A statement runs only once its own values have arrived. The protocol counts them in 16 bits.
+  bool needs_script(std::span<const Statement> statements) {
+    std::size_t with_values = 0;
+    for (const Statement& statement : statements) {
+      if (statement.parameters.size() > UINT16_MAX) return true;
+      with_values += statement.parameters.empty() ? 0U : 1U;
+    }
+    return with_values > 1 && !can_send_at_once(statements);
+  }
+
+  /// Returns the statement that puts a new transaction at READ COMMITTED, if it needs one.
+  [[nodiscard]] std::string_view isolation_setting() const {
+    return session_lock_timeout_ ? "" : read_committed;
+  }
 
   /// Returns a SELECT that makes the settings which a read needs and the session lacks.
   [[nodiscard]] std::string planner_settings(const Statement& read) const {
@@ -270,23 +273,13 @@ class Transactions : public Channel {
   }
 
   static std::vector<Result> succeeded(std::vector<Result> results) {
-    if (results.back().failed()) results.back().raise();
+    if (!results.empty() && results.back().failed()) results.back().raise();
     return results;
   }
 
   void require_usable() const {
     if (transaction() == PQTRANS_INERROR)
       throw fault(StoreError::Cause::other, "the caller's transaction has already failed");
-  }
-
-  /// `last` is the failure of a request, or else the result that has its version check.
-  void note_default_isolation(const Result& last) {
-    if (last.ok() && !relied_on_.empty()) {
-      defaults_to_read_committed_ =
-          last.text(0, last.column_named("isolation")) == "read committed";
-    } else if (last.cause() == StoreError::Cause::busy) {  // This may be a serialization failure.
-      defaults_to_read_committed_ = false;
-    }
   }
 
   const std::string& version_check() {
@@ -309,20 +302,18 @@ class Transactions : public Channel {
 
   /// Runs statements that write nothing. Neither their settings nor their failure affects an open
   /// transaction.
-  std::vector<Result> exchange_and_undo(std::vector<Statement> statements) {
-    if (transaction() == PQTRANS_IDLE) return exchange(statements);
+  std::vector<Result> exchange_and_undo(std::vector<Statement> statements, Rows rows = Rows::any) {
+    if (transaction() == PQTRANS_IDLE)
+      return run_framed(std::move(statements), {.opening = isolation_setting(), .rows = rows});
     require_usable();
     const std::vector<Statement> undo = savepoint_rollback("validates_step");
-    prepend_statement(statements, "SAVEPOINT validates_step");
-    for (const Statement& statement : undo) append_statement(statements, statement.text);
-    std::vector<Result> results = exchange(statements);
-    if (results.front().failed()) results.front().raise();
+    std::vector<Result> results =
+        run_framed(std::move(statements), {"SAVEPOINT validates_step", undo, rows});
     if (results.back().failed()) {
       run(undo);
     } else {
-      for (std::size_t count = 0; count < undo.size(); ++count) results.pop_back();
+      results.erase(results.end() - std::ssize(undo), results.end());
     }
-    results.erase(results.begin());
     return results;
   }
 
@@ -346,8 +337,6 @@ class Transactions : public Channel {
   bool begun_ = false;
   bool nested_ = false;
   std::optional<std::chrono::milliseconds> session_lock_timeout_;
-  /// This is what the latest version check has reported.
-  bool defaults_to_read_committed_ = false;
   std::vector<TableVersion> relied_on_;
   /// For each table, this holds the version for which the connection's statements were prepared.
   std::map<std::string, std::string> prepared_versions_;

@@ -11,6 +11,9 @@ struct StoredColumn {
   std::string name{};
   /// The type is spelled as in SQL, such as "character varying(40)".
   std::string declared{};
+  /// This is the type without its length or precision. It is empty unless the database may need to
+  /// be told the type of a parameter.
+  std::string parameter_type{};
   bool nullable = false;
   bool has_default = false;
   /// If the column's collation folds case by the rules of a language, this is its SQL name.
@@ -75,6 +78,8 @@ struct StoredForeignKey {
   std::string on_delete{};
   /// True if the key may be checked only when the transaction commits.
   bool deferrable = false;
+  /// True if a setting of the session may keep the database from checking the key.
+  bool is_skipped = false;
   std::vector<std::string> columns{};
   std::vector<std::string> parent_columns{};
 };
@@ -108,6 +113,8 @@ struct StoredTable {
   /// True if the table's own ON CONFLICT clause would replace a conflicting row or ignore the new
   /// one.
   bool resolves_conflicts = false;
+  /// True if a setting of the session keeps foreign keys from acting when a row is erased.
+  bool ignores_children = false;
   /// False if the session lacks the privilege to lock the rows that it reads.
   bool can_lock_rows = true;
   /// True if row-level security applies, so that a locking read may miss a readable row.

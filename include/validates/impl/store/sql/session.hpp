@@ -22,6 +22,8 @@ namespace validates::store::detail {
 struct Parameter {
   Type type;
   Value value;
+  /// If the value goes to a column as it is, this is the column's `parameter_type`.
+  std::string sql_type{};
 };
 
 /// Holds SQL text and its parameters. Placeholders are `$1`, `$2`, and so on.

@@ -63,7 +63,7 @@ class SqlStepExecutor final : public StepExecutor {
   std::string require_reference(const Reference& reference) override {
     const auto child = binding_with_foreign_key(session_, bindings_, reference);
     const StoredForeignKey& key = *backing_foreign_key(*child, reference);
-    return key.deferrable ? "" : key.name;
+    return key.deferrable || key.is_skipped ? "" : key.name;
   }
   Timestamp clock() override { return session_.now(); }
 

@@ -222,6 +222,8 @@ class StatementWriter {
   void add_parameter(std::size_t column, const Value& value) {
     add_parameter(table_.columns[column].type, value);
     const Conversion* const conversion = binding_.conversion(column);
+    if (conversion == nullptr || conversion->write == "{0}")
+      parameters_.back().sql_type = binding_.stored(column).parameter_type;
     if (conversion == nullptr || conversion->to_parameter == nullptr || is_null(value)) return;
     Parameter& parameter = parameters_.back();
     conversion->to_parameter(binding_.stored(column), conversion->scale, parameter.value);

@@ -20,7 +20,7 @@ namespace validates::store::detail::sqlite {
 
 /// Binds a parameter, and returns SQLite's result code. The parameter must outlive the binding.
 inline int bind(sqlite3_stmt* statement, int at, const Parameter& parameter) {
-  const auto& [type, value] = parameter;
+  const auto& [type, value, sql_type] = parameter;
   if (const auto* text = std::get_if<std::string>(&value)) {
     return sqlite3_bind_text64(statement, at, text->data(), text->size(), SQLITE_STATIC,
                                SQLITE_UTF8);
