@@ -155,8 +155,8 @@ TEST_CASE("a value that not every store can hold is refused on its member") {
       {{.date = 2023y / 2 / 29}, "date", "not a date"},
       {{.date = 10000y / 1 / 1}, "date", "1 to 9999"},
       {{.day = first_day - chrono::days{1}}, "day", "1 to 9999"},
-      {{.second = chrono::sys_seconds::max()}, "second", "1 to 9999"},
-      {{.micro = validates::Timestamp::min()}, "micro", "1 to 9999"},
+      {{.second = chrono::sys_seconds::max() - 1s}, "second", "1 to 9999"},
+      {{.micro = validates::Timestamp::min() + 1us}, "micro", "1 to 9999"},
       {{.price = Money{-1}}, "price", "is negative"},
   };
   for (const auto& [sample, member, reason] : cases) {

@@ -52,6 +52,9 @@ struct StoreTraits {
 
   /// True if `TableTraits::tenant` can differ from one call to the next.
   bool can_change_tenant = false;
+
+  /// True if `TableTraits::hides_rows` can be true.
+  bool may_hide_rows = false;
 };
 
 /// Says what a caller's view cannot tell about a stored table.
@@ -66,6 +69,9 @@ struct TableTraits {
   /// This has the precision of each timestamp column, at the column's position. It is empty if all
   /// of them hold microseconds.
   std::vector<std::chrono::microseconds> time_units{};
+
+  /// True if the store may keep some of the table's rows from this caller.
+  bool hides_rows = false;
 };
 
 namespace detail {

@@ -36,11 +36,20 @@ enum class Type : std::uint8_t {
   text,
   /// The value is `Bytes`.
   bytes,
-  /// The value is an `int64_t` of days since 1970-01-01, in the years 1 to 9999.
+  /// The value is an `int64_t` of days since 1970-01-01, in the years 1 to 9999 or infinite.
   date,
-  /// The value is an `int64_t` of microseconds since 1970-01-01 UTC, in the years 1 to 9999.
+  /// The value is an `int64_t` of microseconds since 1970-01-01 UTC, in the years 1 to 9999 or
+  /// infinite.
   timestamp,
 };
+
+/// These dates and timestamps come after and before all others.
+inline constexpr std::int64_t infinite_future = INT64_MAX;
+inline constexpr std::int64_t infinite_past = INT64_MIN;
+
+constexpr bool is_infinite(std::int64_t time) {
+  return time == infinite_future || time == infinite_past;
+}
 
 inline constexpr std::size_t max_value_bytes = std::size_t{64} << 20U;
 /// This limit applies to all the text and bytes in one key or index entry. PostgreSQL's B-trees
@@ -73,7 +82,7 @@ inline std::string_view why_unstorable(Type type, const Value& value) {
   if (const auto* real = std::get_if<double>(&value))
     return validates::detail::is_nan(*real) ? "is NaN" : "";
   if (const auto* count = std::get_if<std::int64_t>(&value)) {
-    if (type != Type::date && type != Type::timestamp) return "";
+    if ((type != Type::date && type != Type::timestamp) || is_infinite(*count)) return "";
     const std::int64_t day =
         type == Type::date ? *count : floor<days>(microseconds{*count}).count();
     const bool in_range = day >= sys_days{year{1} / 1 / 1}.time_since_epoch().count() &&

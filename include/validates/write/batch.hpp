@@ -180,7 +180,7 @@ class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
                                                 std::size_t position) const {
     throw_if_refused();
     detail::WrittenRecord written = records_.at(position);
-    mapping.complete(std::array{&written});
+    if (!applied()) mapping.complete(std::array{&written});
     return written;
   }
 

@@ -263,7 +263,8 @@ class Repository {
 
   [[nodiscard]] Outcome<T> outcome_of(detail::WriteResult result) const {
     if (result.records.empty()) return {result.status, std::move(result.report), {}, false};
-    const auto& [members, has_values] = result.records.front();
+    const auto& [members, has_values, is_hidden] = result.records.front();
+    if (is_hidden) return {Status::conflict, detail::report_of(detail::key_reused), {}, false};
     return {result.status, std::move(result.report), detail::from_record<T>(members, *mapping_),
             has_values};
   }

@@ -43,6 +43,9 @@ std::string instant_text(std::chrono::sys_days midnight, std::chrono::nanosecond
 template <class Time>
 std::string instant_text(Time time) {
   using namespace std::chrono;
+  // The greatest and the least times would overflow below, and `date_text` refuses any such year.
+  if (abs(duration<double>{time.time_since_epoch()}) > years{20'000})
+    return date_text(year::max() / 1 / 1);
   const sys_days midnight = floor<days>(time);
   return instant_text(midnight, floor<nanoseconds>(time - midnight));
 }

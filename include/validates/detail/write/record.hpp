@@ -24,6 +24,9 @@ struct WrittenRecord {
 
   /// False if only the members of the primary key are known, because the record has been erased.
   bool has_values = true;
+
+  /// True for a record from a receipt whose row the caller may not read. It has no values.
+  bool is_hidden = false;
 };
 
 /// What an idempotency key was used for.

@@ -78,7 +78,7 @@ struct TableMapping {
   [[nodiscard]] store::Row to_row(const Record& record) const;
 
   /// Gives each record from a receipt the members that it lacks, from the stored row. A record
-  /// whose row has gone is left without values.
+  /// whose row has gone, or is hidden from the caller, is left without values.
   void complete(std::span<WrittenRecord* const> records,
                 store::Deadline deadline = store::no_deadline) const;
 

@@ -105,9 +105,29 @@ To narrow_or_throw(Integer auto number, const char* otherwise) {
   return static_cast<To>(number);
 }
 
+/// Holds for the types whose greatest and least values are stored as the infinite times.
+template <class T>
+concept HasInfinities =
+    CalendarDate<T> || (SystemTime<T> && column_type<T>() != store::Type::integer);
+
+template <HasInfinities T>
+constexpr T infinity_of(std::int64_t stored) {
+  using std::chrono::year;
+  if constexpr (CalendarDate<T>) {
+    return stored == store::infinite_future ? year::max() / 12 / 31 : year::min() / 1 / 1;
+  } else {
+    return stored == store::infinite_future ? T::max() : T::min();
+  }
+}
+
 /// Throws `std::range_error` for a value that no column can hold.
 template <class T>
 store::Value encode(const T& value) {
+  if constexpr (!HasCodec<T> && HasInfinities<T>) {
+    for (const std::int64_t stored : {store::infinite_future, store::infinite_past}) {
+      if (value == infinity_of<T>(stored)) return stored;
+    }
+  }
   if constexpr (HasCodec<T>) {
     return encode(Codec<T>::to_column(value));
   } else if constexpr (Optional<T>) {
@@ -164,6 +184,10 @@ T decode_bytes(const Bytes& stored) {
 /// Throws `std::range_error` for a stored value that `T` cannot hold.
 template <class T>
 T decode(const store::Value& value) {
+  if constexpr (!HasCodec<T> && HasInfinities<T>) {
+    if (const auto stored = held_as<std::int64_t>(value); store::is_infinite(stored))
+      return infinity_of<T>(stored);
+  }
   if constexpr (HasCodec<T>) {
     return Codec<T>::from_column(decode<CodecColumnType<T>>(value));
   } else if constexpr (Optional<T>) {

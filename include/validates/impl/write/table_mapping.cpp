@@ -143,14 +143,19 @@ store::Row TableMapping::to_row(const Record& record) const {
 
 void TableMapping::complete(std::span<WrittenRecord* const> records,
                             store::Deadline deadline) const {
+  if (records.empty()) return;
+  const bool hides_rows =
+      store->traits().may_hide_rows && store->traits_of(table, deadline).hides_rows;
   std::vector<WrittenRecord*> partial;
   std::vector<store::Row> keys;
   for (WrittenRecord* const record : records) {
     const auto is_known = [&](std::size_t column) {
       return find_member(record->members, members[column]) != nullptr;
     };
-    if (!record->has_values || ranges::all_of(write_only_columns, is_known)) continue;
+    if (!record->has_values || (!hides_rows && ranges::all_of(write_only_columns, is_known)))
+      continue;
     record->has_values = false;
+    record->is_hidden = hides_rows;
     if (!ranges::all_of(table.primary_key, is_known)) continue;
     partial.push_back(record);
     store::Row& key = keys.emplace_back();
@@ -165,6 +170,7 @@ void TableMapping::complete(std::span<WrittenRecord* const> records,
     for (const std::size_t column : write_only_columns)
       partial[at]->members.push_back(std::move(stored[column]));
     partial[at]->has_values = true;
+    partial[at]->is_hidden = false;
   }
 }
 

@@ -202,7 +202,7 @@ class Adapter final : public Store {
   }
 
   [[nodiscard]] StoreTraits traits() const override {
-    return {.has_decimal_columns = true, .can_change_tenant = borrowed_};
+    return {.has_decimal_columns = true, .can_change_tenant = borrowed_, .may_hide_rows = true};
   }
 
   /// A tenant's name lists the schemas that precede the table's in the search path.
@@ -210,14 +210,16 @@ class Adapter final : public Store {
     TableTraits found;
     with_connection(deadline, [&](Connection& session) {
       const auto binding = bindings_->for_reading(session, table);
-      found = {.tenant = binding->stored().earlier_schemas};
+      found = {.tenant = binding->stored().earlier_schemas,
+               .hides_rows = binding->stored().has_row_security};
       for (std::size_t column = 0; column < table.columns.size(); ++column) {
         const bool is_timestamp = table.columns[column].type == Type::timestamp;
         found.time_units.emplace_back(is_timestamp ? dialect.time_unit(binding->stored(column))
                                                    : 1);
       }
-      // The owner of a borrowed connection may have changed its search path since the last call.
-      if (borrowed_ && validates::detail::is_library_table(table)) session.check_versions_alone();
+      // The owner of a borrowed connection may have changed its search path or its role since the
+      // last call.
+      if (borrowed_) session.check_versions_alone();
     });
     return found;
   }

@@ -88,7 +88,7 @@ inline bool round_trips(const DeclaredType& type, std::int64_t number) {
   if (type.name == "smallint") return std::in_range<std::int16_t>(number);
   if (type.name == "integer") return std::in_range<std::int32_t>(number);
   if (type.name == "numeric") return numeric_round_trips(type, std::to_string(number), false);
-  return number % time_unit(type) == 0;
+  return is_infinite(number) || number % time_unit(type) == 0;
 }
 
 inline bool round_trips(const DeclaredType& type, double number) {

@@ -22,7 +22,8 @@ inline std::string value_text(Type type, const Value& value) {
   if (const auto* bytes = std::get_if<Bytes>(&value)) return "\\x" + hex_text(*bytes);
   if (const auto* real = std::get_if<double>(&value)) return fmt::format("{}", *real);
   const auto count = std::get<std::int64_t>(value);
-  if (type == Type::date) return time_text(type, count);
+  if (type == Type::date || (type == Type::timestamp && is_infinite(count)))
+    return time_text(type, count);
   return type == Type::timestamp ? time_text(type, count) + "+00" : std::to_string(count);
 }
 

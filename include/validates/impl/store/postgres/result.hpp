@@ -234,13 +234,20 @@ class Result {
     std::uint64_t bits = 0;
     for (const std::byte next : std::get<Bytes>(value))
       bits = (bits << 8U) | std::to_integer<std::uint64_t>(next);
-    if (type == Type::timestamp) {
-      return !__builtin_add_overflow(static_cast<std::int64_t>(bits), days_to_2000 * 86'400'000'000,
-                                     &(value.emplace<std::int64_t>()));
+    if (type == Type::real) {
+      // Adding zero turns a negative zero into a positive one.
+      value = std::bit_cast<double>(bits) + 0.0;
+      return true;
     }
-    // Adding zero turns a negative zero into a positive one.
-    if (type == Type::real) value = std::bit_cast<double>(bits) + 0.0;
-    if (type == Type::date) value = static_cast<std::int32_t>(bits) + days_to_2000;
+    // The greatest and the least number stand for the infinite times.
+    auto& time = value.emplace<std::int64_t>(static_cast<std::int64_t>(bits));
+    if (type == Type::timestamp)
+      return is_infinite(time) ||
+             !__builtin_add_overflow(time, days_to_2000 * 86'400'000'000, &time);
+    const auto days = static_cast<std::int32_t>(bits);
+    time = days + days_to_2000;
+    if (days == INT32_MAX) time = infinite_future;
+    if (days == INT32_MIN) time = infinite_past;
     return true;
   }
 

@@ -75,7 +75,7 @@ class GroupQuery : ValueMatcher {
     if (needs_parsing(column)) {
       // Numbers sort before all text, and reading one as a time fails, which is better than passing
       // it over.
-      const std::string earliest = bind(column, std::get<std::int64_t>(overlap.from) - one_day);
+      const std::string earliest = bind(column, plus_days(overlap.from, -1));
       ranges.push_back(fmt::format(" AND {} > {}{}", stored, earliest, ends_later));
       ranges.push_back(fmt::format(" AND {} < ''{}", stored, ends_later));
     } else {

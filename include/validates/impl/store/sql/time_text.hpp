@@ -17,9 +17,10 @@ using validates::detail::TimeReader;
 
 inline bool is_time(Type type) { return type == Type::date || type == Type::timestamp; }
 
-/// Returns `YYYY-MM-DD`, or `YYYY-MM-DD HH:MM:SS.ffffff` in UTC.
+/// Returns `YYYY-MM-DD`, `YYYY-MM-DD HH:MM:SS.ffffff` in UTC, `infinity` or `-infinity`.
 inline std::string time_text(Type type, std::int64_t count) {
   using namespace std::chrono;
+  if (is_infinite(count)) return count == infinite_future ? "infinity" : "-infinity";
   const Timestamp time{type == Type::date ? days{count} : microseconds{count}};
   const sys_days midnight = floor<days>(time);
   const year_month_day date{midnight};
@@ -45,6 +46,8 @@ inline std::string time_text(Type type, std::int64_t count) {
 /// Reads what `time_text` writes. A timestamp may also have a `T`, a zone, and fewer or more
 /// digits.
 inline std::optional<std::int64_t> parse_time(Type type, std::string_view text) {
+  if (text == "infinity") return infinite_future;
+  if (text == "-infinity") return infinite_past;
   TimeReader reader{text};
   std::int64_t count = reader.date();
   if (type == Type::timestamp) {

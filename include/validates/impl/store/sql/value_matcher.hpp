@@ -20,8 +20,13 @@ class ValueMatcher : protected StatementWriter {
  protected:
   explicit ValueMatcher(const TableBinding& binding) : StatementWriter{binding} {}
 
-  /// No zone is further than this from UTC, in microseconds.
-  static constexpr std::int64_t one_day = 86'400'000'000;
+  /// Returns a timestamp that is later by this many days, or earlier if they are negative. No zone
+  /// is further than a day from UTC.
+  static std::int64_t plus_days(const Value& timestamp, int days) {
+    constexpr std::int64_t one_day = 86'400'000'000;
+    const auto time = std::get<std::int64_t>(timestamp);
+    return is_infinite(time) ? time : time + (days * one_day);
+  }
 
   /// True for a column whose text has several spellings for one time.
   [[nodiscard]] bool needs_parsing(std::size_t column) const {
@@ -57,11 +62,10 @@ class ValueMatcher : protected StatementWriter {
   /// Returns a condition that lets an index narrow the search for a time which must be parsed. A
   /// `T` sorts after a space, so the range ends after the whole of the next day.
   std::string surrounding_days(std::size_t column, const Value& value) {
-    const std::int64_t time = std::get<std::int64_t>(value);
-    const std::string earliest = bind(column, time - one_day);
-    const bool is_last_day = !why_unstorable(Type::timestamp, time + one_day).empty();
+    const std::string earliest = bind(column, plus_days(value, -1));
+    const bool is_last_day = !why_unstorable(Type::timestamp, plus_days(value, 1)).empty();
     return fmt::format("t.{} BETWEEN {} AND substr({}, 1, 10) || '~'", binding_.sql_columns[column],
-                       earliest, bind(column, is_last_day ? time : time + one_day));
+                       earliest, bind(column, plus_days(value, is_last_day ? 0 : 1)));
   }
 
   /// A filter is written with a literal, so that the planner can match it to a partial index.

@@ -64,6 +64,11 @@ inline Type type_spelled_by(std::string_view own_spelling) {
   return own_spelling.size() == 10 ? Type::date : Type::timestamp;
 }
 
+/// An infinite time has only one spelling.
+inline bool spells_infinity(std::string_view text) {
+  return text == "infinity" || text == "-infinity";
+}
+
 /// Returns the range for the zone and separator that `number` selects. UTC comes first, as the
 /// likeliest zone.
 inline TextRange regular_range(int number, std::string_view own_spelling) {
@@ -103,6 +108,13 @@ inline TextRange other_range(OtherRange which, std::string_view own_spelling) {
   }
 }
 
+inline TextRange range_of(int number, std::string_view own_spelling) {
+  if (spells_infinity(own_spelling)) return starting_with(std::string{own_spelling});
+  const int other = number - regular_ranges(type_spelled_by(own_spelling));
+  return other < 0 ? regular_range(number, own_spelling)
+                   : other_range(static_cast<OtherRange>(other), own_spelling);
+}
+
 inline std::string_view text_of(sqlite3_value* value) {
   if (sqlite3_value_type(value) != SQLITE_TEXT) return {};
   const auto* text = reinterpret_cast<const char*>(sqlite3_value_text(value));
@@ -116,9 +128,7 @@ inline void range_function(sqlite3_context* call, int /*count*/,
   const std::string_view wanted = text_of(arguments[0]);
   const int number = sqlite3_value_int(arguments[1]);
   const bool is_end = sqlite3_value_int(arguments[2]) != 0;
-  const int other = number - regular_ranges(type_spelled_by(wanted));
-  const TextRange range = other < 0 ? regular_range(number, wanted)
-                                    : other_range(static_cast<OtherRange>(other), wanted);
+  const TextRange range = range_of(number, wanted);
   const std::string& text = is_end ? range.before : range.after;
   if (!text.empty()) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): SQLite defines the constant so.
@@ -133,6 +143,7 @@ inline void range_function(sqlite3_context* call, int /*count*/,
 /// Returns false only if the stored text is another time, or starts with a date that is too far
 /// from the wanted one for any zone.
 inline bool might_spell(std::string_view stored, std::string_view wanted) {
+  if (spells_infinity(wanted)) return stored == wanted;
   const Type type = type_spelled_by(wanted);
   if (const auto time = parse_time(type, stored)) return time == parse_time(type, wanted);
   const std::optional<std::int64_t> day = parse_time(Type::date, stored.substr(0, 10));
@@ -161,7 +172,8 @@ inline void is_irregular_function(sqlite3_context* call, int /*count*/,
   }
   const bool regular = reader.read_all() && (offset % zone_step).count() == 0 &&
                        abs(offset) / zone_step <= zones / 2;
-  sqlite3_result_int(call, regular || sqlite3_value_type(arguments[0]) == SQLITE_NULL ? 0 : 1);
+  const bool is_null = sqlite3_value_type(arguments[0]) == SQLITE_NULL;
+  sqlite3_result_int(call, regular || is_null || spells_infinity(text) ? 0 : 1);
 }
 
 /// Implements `validates_time(stored)`, which gives a timestamp in microseconds.

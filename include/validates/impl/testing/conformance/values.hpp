@@ -34,8 +34,11 @@ inline std::vector<Samples> edge_values() {
       {Type::bytes,
        {bytes({}), bytes({0}), bytes({0, 0}), bytes({0, 1}), bytes({0x27}), bytes({0x80}),
         bytes({0xFF, 0})}},
-      {Type::date, {-719'162, -1, 0, 11'016, 2'932'896}},
-      {Type::timestamp, {-62'135'596'800'000'000, -1, 0, 1, 1'000'000, 253'402'300'799'999'999}},
+      {Type::date,
+       {store::infinite_past, -719'162, -1, 0, 11'016, 2'932'896, store::infinite_future}},
+      {Type::timestamp,
+       {store::infinite_past, -62'135'596'800'000'000, -1, 0, 1, 1'000'000, 253'402'300'799'999'999,
+        store::infinite_future}},
   };
 }
 
