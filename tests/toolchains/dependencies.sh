@@ -49,3 +49,24 @@ link_headers() {
   ln -sfn "$2/boost" /usr/include/catch2 \
     "${3:-/usr/include}"/{concepts,fmt,meta,nlohmann,range,std,utf8proc.h,xxhash.h} "$headers"
 }
+
+# Usage: unpack_debian_13_pgbouncer SCRIPT
+# Writes a script that runs Debian 13's PgBouncer with its own libraries. They come from the mirror
+# that this machine uses, through lists of their own, so nothing is installed.
+unpack_debian_13_pgbouncer() {
+  local root=$work/pgbouncer lists=$work/debian-13-lists mirror
+  if [[ ! -d $root ]]; then
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+    mkdir -p "$lists/partial"
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$lists.list"
+    printf '%s "%s";\n' Dir::Etc::SourceList "$lists.list" Dir::Etc::SourceParts - \
+      Dir::State::Lists "$lists" Dir::State::status /dev/null Dir::Cache "$lists.cache" >"$lists.conf"
+    APT_CONFIG=$lists.conf apt-get --quiet update
+    APT_CONFIG=$lists.conf unpack_packages "$root" pgbouncer libc6 libcares2 libevent-2.1-7t64 \
+      libssl3t64 libsystemd0 libpam0g zlib1g libzstd1 libcap2 libaudit1 libcap-ng0
+  fi
+  local libraries=$root/usr/lib/x86_64-linux-gnu
+  printf '#!/bin/sh\nexec %q --library-path %q %q "$@"\n' \
+    "$libraries/ld-linux-x86-64.so.2" "$libraries" "$root/usr/sbin/pgbouncer" >"$1"
+  chmod +x "$1"
+}
