@@ -43,6 +43,7 @@ validates_component(write
   HEADERS store/ write/ lock/ messaging/
   NEEDS "Boost::headers Boost 1.81 CONFIG"
         "range-v3::range-v3 range-v3 CONFIG"
+        "utf8proc::utf8proc Utf8proc MODULE"
         "xxHash::xxhash xxHash MODULE"
         "Threads::Threads Threads")
 

@@ -46,7 +46,16 @@ struct Filter {
 struct Index {
   std::vector<std::size_t> columns{};
   bool unique = false;
-  /// If true, the first column, which must be text, compares A to Z as equal to a to z.
+  /// If true, the first column must be text, and the index orders and compares it with A to Z in
+  /// lower case. A unique index also takes two texts for equal if Unicode's simple case folding
+  /// makes them so:
+  /// - A write is refused if it gives a row an entry that another row has in any spelling. A row
+  ///   whose folded entry stays the same is not refused, so rows that already collide can change.
+  /// - A listing, or a range that has a value for each column and no bounds, finds at most one row.
+  ///   That is the row whose text differs only in A to Z, or else the first of the other spellings.
+  ///
+  /// A store need not look for the other spellings of ASCII text. The library writes no other text
+  /// that folds to ASCII.
   bool ignore_case = false;
   std::vector<Filter> filters{};
 

@@ -1,3 +1,4 @@
+#include <validates/impl/testing/conformance/case_folding.hpp>
 #include <validates/testing/store_conformance.hpp>
 
 #include <validates/impl/testing/conformance/commits.hpp>
@@ -49,7 +50,11 @@ inline constexpr Contract contracts[] = {
     {"every violated index is named", every_violated_index_is_named},
     {"nulls are in no index", nulls_are_in_no_index},
     {"filters keep rows out of an index", filters_keep_rows_out_of_an_index},
-    {"ignore_case folds A to Z in the first column", ignore_case_folds_a_to_z_in_the_first_column},
+    {"ignore_case orders the first column", ignore_case_orders_the_first_column},
+    {"ignore_case uses simple case folding", ignore_case_uses_simple_case_folding},
+    {"every new entry is compared in all spellings", every_new_entry_is_compared_in_all_spellings},
+    {"a guard covers all spellings", a_guard_covers_all_spellings},
+    {"a long text is compared in all spellings", a_long_text_is_compared_in_all_spellings},
     {"scans are ordered and bounded", scans_are_ordered_and_bounded},
     {"paging meets each row once", paging_meets_each_row_once},
     {"one racer gets a unique value", one_racer_gets_a_unique_value},

@@ -64,7 +64,7 @@ inline void filters_keep_rows_out_of_an_index(Fixture& fixture) {
   fixture.expect_scan(table, {.index = 0, .limit = unlimited}, {2});
 }
 
-inline void ignore_case_folds_a_to_z_in_the_first_column(Fixture& fixture) {
+inline void ignore_case_orders_the_first_column(Fixture& fixture) {
   const Table table =
       fixture.create_table({"t",
                             {{"id"}, {"name", Type::text}, {"scope", Type::text}},
@@ -74,7 +74,7 @@ inline void ignore_case_folds_a_to_z_in_the_first_column(Fixture& fixture) {
                             {2, "ann", "x"},
                             {3, "ANN", "X"},
                             {4, "\u00e9", "x"},
-                            {5, "\u00c9", "x"},
+                            {5, "\u00c9a", "x"},
                             {6, "_", "x"}});
   fixture.expect_failure({insertion(table, {7, "zED", "x"})}, {{Kind::unique, 0}});
   fixture.expect_failure({updating(table, {1}, {{1, "Ann"}})}, {{Kind::unique, 0}});

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <validates/detail/core/utf8.hpp>
+#include <validates/store/table.hpp>
+#include <validates/store/value.hpp>
+
+#include <utf8proc.h>
+
+#include <cstddef>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+/// These functions define which texts `Index::ignore_case` takes for equal. A stored index folds
+/// only A to Z, so it keeps apart some of those texts, which are called spellings here.
+namespace validates::store::detail {
+
+/// Applies Unicode's simple case folding, which maps one code point to one.
+inline char32_t simple_fold(char32_t c) {
+  switch (c) {
+    // The capital I with a dot has no simple folding, although its lower case is i.
+    case 0x0130: return c;
+    // Unicode 15.1 added these three, which no case mapping gives.
+    case 0x1FD3: return 0x0390;
+    case 0x1FE3: return 0x03B0;
+    case 0xFB05: return 0xFB06;
+    default: break;
+  }
+  // utf8proc has only the full folding. Where that expands, the simple one is the lower case.
+  const auto point = static_cast<utf8proc_int32_t>(c);
+  utf8proc_int32_t full = 0;
+  const bool expands = utf8proc_decompose_char(point, &full, 1, UTF8PROC_CASEFOLD, nullptr) != 1;
+  return static_cast<char32_t>(expands ? utf8proc_tolower(point) : full);
+}
+
+inline std::string to_utf8(char32_t c) {
+  utf8proc_uint8_t bytes[4];
+  const utf8proc_ssize_t size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(c), bytes);
+  return {reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)};
+}
+
+/// Folds each code point of the text. Malformed bytes stay as they are.
+inline std::string simple_fold(std::string_view text) {
+  std::string folded;
+  folded.reserve(text.size());
+  while (!text.empty()) {
+    const auto [c, bytes] = validates::detail::decode_utf8(text, 0);
+    if (c == validates::detail::malformed) {
+      folded += text.front();
+    } else {
+      folded += to_utf8(simple_fold(c));
+    }
+    text.remove_prefix(bytes);
+  }
+  return folded;
+}
+
+/// Returns every code point that folds as `c` does, in ascending order and without the capitals A
+/// to Z. The result is empty if that leaves only one.
+inline const std::set<char32_t>& spellings_of_letter(char32_t c) {
+  static const auto by_folding = [] {
+    constexpr char32_t end_of_cased_planes = 0x20000;
+    std::map<char32_t, std::set<char32_t>> letters;
+    for (char32_t each = 0x80; each < end_of_cased_planes; ++each) {
+      if (const char32_t folded = simple_fold(each); folded != each)
+        letters[folded].insert({folded, each});
+    }
+    return letters;
+  }();
+  static const std::set<char32_t> none;
+  if (c == validates::detail::malformed) return none;
+  const auto found = by_folding.find(simple_fold(c));
+  return found == by_folding.end() ? none : found->second;
+}
+
+/// Returns whether an index must be searched for other spellings of the text. ASCII text needs no
+/// search, because the library stores no other text that folds to ASCII.
+inline bool has_other_spellings(std::string_view text) {
+  if (validates::detail::is_plain_ascii(text)) return false;
+  while (!text.empty()) {
+    const auto [c, bytes] = validates::detail::decode_utf8(text, 0);
+    if (!spellings_of_letter(c).empty()) return true;
+    text.remove_prefix(bytes);
+  }
+  return false;
+}
+
+/// Does the same for the value of an index's first column.
+inline bool has_other_spellings(const Index& index, const Value& first) {
+  const auto* text = std::get_if<std::string>(&first);
+  return index.unique && index.ignore_case && text != nullptr && has_other_spellings(*text);
+}
+
+/// Holds the parts of a text in order, each with its alternatives in ascending order. A spelling
+/// takes one alternative of each part.
+using SpellingPattern = std::vector<std::vector<std::string>>;
+
+/// Returns the pattern of all the text's spellings, with A to Z in lower case as an index has them.
+inline SpellingPattern spelling_pattern(std::string_view text) {
+  SpellingPattern parts;
+  while (!text.empty()) {
+    const auto [c, bytes] = validates::detail::decode_utf8(text, 0);
+    if (const std::set<char32_t>& letters = spellings_of_letter(c); letters.empty()) {
+      if (parts.empty()) parts.emplace_back(1);
+      const std::string fixed = simple_fold(text.substr(0, bytes));
+      for (std::string& alternative : parts.back()) alternative += fixed;
+    } else {
+      parts.emplace_back();
+      for (const char32_t letter : letters) parts.back().push_back(to_utf8(letter));
+    }
+    text.remove_prefix(bytes);
+  }
+  return parts;
+}
+
+}  // namespace validates::store::detail
