@@ -131,8 +131,8 @@ struct Uniqueness<MemberList<Member, Scope...>, Options...> : Precondition {
 template <auto Member, auto... Scope>
 inline constexpr detail::Uniqueness<detail::MemberList<Member, Scope...>> uniqueness{};
 
-/// Makes `uniqueness` ignore the case of the letters A to Z in its first member. That is the case
-/// folding that every store shares.
+/// Makes `uniqueness` and `find_by` ignore the case of the first member, by Unicode's simple case
+/// folding.
 inline constexpr detail::IgnoreCase ignore_case{};
 
 /// Limits `uniqueness` or a rule on a group to the records in which `Member` equals `X`.

@@ -39,6 +39,10 @@ class RowStaging {
   /// Puts the key that `next_id` has promised into `row_`, if there is one.
   void take_promised_key();
 
+  /// Reports each text in `row_` that only folds to ASCII, and returns the status with which to
+  /// refuse the write if there is one.
+  std::optional<Status> report_ascii_lookalikes();
+
   bool insert_row();
   /// `before` is the stored record, encoded again.
   bool update_row(const store::Row& before);

@@ -74,6 +74,7 @@ class Staging : RowStaging {
     if (!report_.ok()) return refuse_orphan_first(Status::conflict);
     if (spellings.report(mapping_, &attempt_, nullptr, row_, report_))
       return refuse_orphan_first(Status::conflict);
+    if (const auto status = report_ascii_lookalikes()) return refuse_orphan_first(*status);
     return insert_row() && judge_groups<Contexts<"create">>(record, {});
   }
 
@@ -98,7 +99,7 @@ class Staging : RowStaging {
       if (!attempt_.may_skip_read() || !conditions_can_replace_read(after, mapping_.table) ||
           !is_normalized(after) || __builtin_add_overflow(expected, 1, &version))
         return false;
-      if (passes<"update">(after))
+      if (passes<"update">(after) && mapping_.ascii_lookalikes({}, row_).empty())
         return update_row_without_read(state_conditions(after, row_, mapping_), expected) &&
                judge_groups<Contexts<"update">>(after, {});
       report_ = {};
@@ -193,6 +194,7 @@ class Staging : RowStaging {
       return refuse_orphan_first(Status::conflict, states_are_reachable(before, after, moved));
     if (spellings.report(mapping_, &attempt_, &before, row_, report_))
       return refuse_orphan_first(Status::conflict);
+    if (const auto status = report_ascii_lookalikes()) return refuse_orphan_first(*status);
     const store::Row stored = stored_row_for_groups();
     return update_row(before_row) && judge_groups<Contexts<"update">>(after, stored);
   }

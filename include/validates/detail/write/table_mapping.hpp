@@ -101,7 +101,16 @@ struct TableMapping {
   void check_storable(const store::Row& row, Report& report) const;
 
   /// Reports what a store would call taken right now. A row being updated is no rival of itself.
+  /// It also reports the rest of the `ascii_lookalikes`.
   void check_taken(const store::Row& row, bool is_new, Report& report) const;
+
+  /// Returns the indexes with `ignore_case` to which a write gives a text that is not ASCII but
+  /// folds to it. Such a text is never stored, because writes of ASCII text do not look for it.
+  /// `before` is empty for an insert.
+  [[nodiscard]] std::vector<std::size_t> ascii_lookalikes(const store::Row& before,
+                                                          const store::Row& row) const;
+
+  void report_ascii_lookalike(std::size_t index, Report& report) const;
 
   /// Returns false for values that no stored row can have in these columns. No store should be
   /// asked for such values.

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <validates/detail/core/utf8.hpp>
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/store/query.hpp>
 #include <validates/store/table.hpp>
 #include <validates/store/value.hpp>
 
@@ -94,25 +96,75 @@ inline bool has_other_spellings(const Index& index, const Value& first) {
   return index.unique && index.ignore_case && text != nullptr && has_other_spellings(*text);
 }
 
+/// Returns whether the range asks for one entry, which a row may have in another spelling.
+inline bool matches_other_spellings(const Table& table, const Range& range) {
+  if (!range.index || !range.after.empty() || !range.before.empty()) return false;
+  const Index& index = table.indexes[*range.index];
+  return range.prefix.size() == index.columns.size() &&
+         has_other_spellings(index, range.prefix.front());
+}
+
+/// Returns whether the text is not ASCII, but folds to ASCII. Only the Kelvin sign and the long s
+/// make it so.
+inline bool only_folds_to_ascii(std::string_view text) {
+  using validates::detail::is_plain_ascii;
+  return text.size() <= max_key_bytes && !is_plain_ascii(text) && is_plain_ascii(simple_fold(text));
+}
+
+/// Returns the values of an index's leading columns as a unique index compares them.
+inline Row fold_entry(const Index& index, Row leading) {
+  if (!index.ignore_case || leading.empty()) return leading;
+  if (auto* text = std::get_if<std::string>(&leading.front())) *text = simple_fold(*text);
+  return leading;
+}
+
+/// Returns whether a write gives a row an entry that it has not had in any spelling. `before` is
+/// empty for an insert.
+inline bool gets_new_entry(const Index& index, const Row& before, const Row& after) {
+  return is_indexed(index, after) && (before.empty() || !is_indexed(index, before) ||
+                                      fold_entry(index, project(before, index.columns)) !=
+                                          fold_entry(index, project(after, index.columns)));
+}
+
+/// Returns whether `rival`, which has the written entry in some spelling, refuses the write. Rows
+/// that already collide refuse each other only what the stored index does.
+inline bool blocks(const Index& index, const Row& rival, const Row& before, const Row& after) {
+  return gets_new_entry(index, before, after) ||
+         fold_case(index, project(rival, index.columns)) ==
+             fold_case(index, project(after, index.columns));
+}
+
+/// Returns whether a write must search the index for other spellings of the row's entry.
+inline bool needs_spelling_search(const Index& index, const Row& before, const Row& after) {
+  return has_other_spellings(index, after[index.columns.front()]) &&
+         gets_new_entry(index, before, after);
+}
+
 /// Holds the parts of a text in order, each with its alternatives in ascending order. A spelling
 /// takes one alternative of each part.
 using SpellingPattern = std::vector<std::vector<std::string>>;
 
-/// Returns the pattern of all the text's spellings, with A to Z in lower case as an index has them.
-inline SpellingPattern spelling_pattern(std::string_view text) {
+/// Returns the pattern of the spellings that have none of the `excluded` letters, with A to Z in
+/// lower case as an index has them. The text must have other spellings. Each part has exactly one
+/// letter that varies.
+inline SpellingPattern spelling_pattern(std::string_view text,
+                                        const std::set<char32_t>& excluded = {}) {
   SpellingPattern parts;
+  std::string fixed;
   while (!text.empty()) {
     const auto [c, bytes] = validates::detail::decode_utf8(text, 0);
     if (const std::set<char32_t>& letters = spellings_of_letter(c); letters.empty()) {
-      if (parts.empty()) parts.emplace_back(1);
-      const std::string fixed = simple_fold(text.substr(0, bytes));
-      for (std::string& alternative : parts.back()) alternative += fixed;
+      fixed += simple_fold(text.substr(0, bytes));
     } else {
       parts.emplace_back();
-      for (const char32_t letter : letters) parts.back().push_back(to_utf8(letter));
+      for (const char32_t letter : letters) {
+        if (!excluded.contains(letter)) parts.back().push_back(fixed + to_utf8(letter));
+      }
+      fixed.clear();
     }
     text.remove_prefix(bytes);
   }
+  for (std::string& alternative : parts.back()) alternative += fixed;
   return parts;
 }
 

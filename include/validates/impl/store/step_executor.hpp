@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
@@ -52,6 +53,14 @@ std::vector<Violation> failed_conditions(const Step& step, const Row& row,
       failed.push_back({Violation::Kind::condition, which});
   }
   return failed;
+}
+
+/// Returns the value that the step assigns to a text column, or null if it assigns none.
+inline const Value* assigned_text(const Step& step, std::size_t column) {
+  for (const Assignment& assignment : step.assignments) {
+    if (assignment.column == column) return std::get_if<Value>(&assignment.operand);
+  }
+  return nullptr;
 }
 
 /// Executes the steps of a commit, for stores that can hold a lock while this process evaluates
@@ -137,6 +146,13 @@ class StepExecutor {
     return erase(table, key);
   }
 
+  /// Returns whether another row has the entry of `row`, which has just been written, in another
+  /// spelling. A store whose writes already refuse such a row need not override this.
+  virtual bool has_other_spelling(const Table& /*table*/, std::size_t /*which*/,
+                                  const Row& /*row*/) {
+    return false;
+  }
+
   Failure failed(std::size_t step, Violations violations) {
     failure_.step = step;
     failure_.violations = std::move(violations);
@@ -209,18 +225,42 @@ class StepExecutor {
     const std::vector<std::size_t> given = assign(step, row);
     if (lacks_unchecked_parent(*step.table, row, given)) return single_violation(Kind::constraint);
     if (const WriteRefusal refusal = insert(*step.table, row))
-      return all_violations(step, row, given, *refusal);
+      return all_violations(step, {}, row, given, *refusal);
+    if (Violations taken = taken_spellings(*step.table, {}, row); !taken.empty()) return taken;
     if (has_generated(*step.table)) inserted_.push_back(std::move(row));
     return {};
   }
 
   Violations apply_update(const Step& step, Row& row) {
+    // Only an update that involves other spellings pays for a copy of the row.
+    const Row before = leaves_other_spellings(step, row) ? row : Row{};
     const std::vector<std::size_t> changed = assign(step, row);
     if (lacks_unchecked_parent(*step.table, row, changed))
       return single_violation(Kind::constraint);
     const WriteRefusal refusal =
         changed.empty() ? WriteRefusal{} : update(*step.table, row, changed);
-    return refusal ? all_violations(step, row, changed, *refusal) : Violations{};
+    if (refusal) return all_violations(step, before, row, changed, *refusal);
+    return before.empty() ? Violations{} : taken_spellings(*step.table, before, row);
+  }
+
+  /// Returns whether the updated row will have a text whose other spellings an index ignores.
+  static bool leaves_other_spellings(const Step& step, const Row& row) {
+    return ranges::any_of(step.table->indexes, [&](const Index& index) {
+      if (!index.ignore_case) return false;
+      const Value* const assigned = assigned_text(step, index.columns.front());
+      return has_other_spellings(index, assigned ? *assigned : row[index.columns.front()]);
+    });
+  }
+
+  /// The search follows the write, since only then are the row's generated values known.
+  Violations taken_spellings(const Table& table, const Row& before, const Row& row) {
+    Violations taken;
+    for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+      if (needs_spelling_search(table.indexes[which], before, row) &&
+          has_other_spelling(table, which, row))
+        taken.push_back({Kind::unique, which});
+    }
+    return taken;
   }
 
   Violations failed_conditions(const Step& step, const Row& row) {
@@ -244,7 +284,7 @@ class StepExecutor {
 
   /// Lists all the reasons why a write was refused. A database names at most one violated index, so
   /// each unique index is probed.
-  Violations all_violations(const Step& step, const Row& row,
+  Violations all_violations(const Step& step, const Row& before, const Row& row,
                             const std::vector<std::size_t>& changed, const Violation& refusal) {
     if (refusal.kind != Kind::unfit &&
         record_missing_parents(*step.table, row, changed, refusal.text))
@@ -257,7 +297,7 @@ class StepExecutor {
       found.push_back({Kind::row_exists});
     }
     for (std::size_t which = 0; which < table.indexes.size(); ++which) {
-      if (has_duplicate(step, row, which)) found.push_back({Kind::unique, which});
+      if (has_duplicate(step, before, row, which)) found.push_back({Kind::unique, which});
     }
     // No duplicate is found if it has been erased since, or if it is in an index that `table` does
     // not declare.
@@ -265,13 +305,14 @@ class StepExecutor {
     return found;
   }
 
-  bool has_duplicate(const Step& step, const Row& row, std::size_t which) {
+  bool has_duplicate(const Step& step, const Row& before, const Row& row, std::size_t which) {
     const Table& table = *step.table;
     const Index& index = table.indexes[which];
     if (!index.unique || !is_indexed(index, row)) return false;
     const Range same_entry{.index = which, .prefix = project(row, index.columns), .limit = 2};
     return ranges::any_of(scan(table, same_entry), [&](const Row& holder) {
-      return step.action == Action::insert || project(holder, table.primary_key) != step.key;
+      if (step.action == Action::insert) return true;
+      return project(holder, table.primary_key) != step.key && blocks(index, holder, before, row);
     });
   }
 

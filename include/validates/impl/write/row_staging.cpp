@@ -1,5 +1,7 @@
 #include <validates/detail/rules/refusals.hpp>
+#include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/write/draft.hpp>
+#include <validates/detail/write/listing/list_rows.hpp>
 #include <validates/detail/write/row_staging.hpp>
 #include <validates/impl/write/cross_row/cross_row_draft.hpp>
 
@@ -52,6 +54,25 @@ void RowStaging::check_row_was_left_alone() const {
 
 void RowStaging::take_promised_key() {
   attempt_.draft().cross_row().assign_next_key(mapping_.table, row_);
+}
+
+std::optional<Status> RowStaging::report_ascii_lookalikes() {
+  const store::Table& table = mapping_.table;
+  std::optional<Status> status;
+  for (const std::size_t which : mapping_.ascii_lookalikes(stored_, row_)) {
+    const store::Index& index = table.indexes[which];
+    std::vector<store::Row> rivals;
+    if (store::detail::is_indexed(index, row_))
+      rivals = list_in_attempt(attempt_, mapping_, {which, {store::project(row_, index.columns)}});
+    if (rivals.empty() || store::project(rivals.front(), table.primary_key) == key_) {
+      mapping_.report_ascii_lookalike(which, report_);
+      status = Status::invalid;
+    } else {
+      mapping_.report_violations({{store::Violation::Kind::unique, which}}, report_);
+      status = status.value_or(Status::conflict);
+    }
+  }
+  return status;
 }
 
 bool RowStaging::insert_row() {

@@ -3,6 +3,7 @@
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/write/table_mapping.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/library_tables.hpp>
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/table_validation.hpp>
@@ -220,20 +221,44 @@ std::optional<store::Row> TableMapping::find_by_index(std::size_t index, store::
 
 void TableMapping::check_taken(const store::Row& row, bool is_new, Report& report) const {
   const store::Row key = store::project(row, table.primary_key);
+  std::optional<store::Row> stored;
+  if (!store::detail::has_null(key) && could_be_stored(table.primary_key, key))
+    stored = store->read(table, key);
   std::vector<store::Violation> violations;
-  if (is_new && !store::detail::has_null(key) && could_be_stored(table.primary_key, key) &&
-      store->read(table, key)) {
-    violations.push_back({store::Violation::Kind::row_exists});
-  }
+  if (is_new && stored) violations.push_back({store::Violation::Kind::row_exists});
+  const store::Row before = stored && !is_new ? std::move(*stored) : store::Row{};
+  std::vector<std::size_t> lookalikes = ascii_lookalikes(before, row);
   for (std::size_t which = 0; which < table.indexes.size(); ++which) {
     const store::Index& index = table.indexes[which];
     if (!index.unique || !store::detail::is_indexed(index, row)) continue;
     const auto rival = find_by_index(which, store::project(row, index.columns));
-    if (rival && (is_new || store::project(*rival, table.primary_key) != key)) {
-      violations.push_back({store::Violation::Kind::unique, which});
-    }
+    if (!rival || (!is_new && store::project(*rival, table.primary_key) == key) ||
+        !store::detail::blocks(index, *rival, before, row))
+      continue;
+    violations.push_back({store::Violation::Kind::unique, which});
+    std::erase(lookalikes, which);
   }
   report_violations(violations, report);
+  for (const std::size_t which : lookalikes) report_ascii_lookalike(which, report);
+}
+
+std::vector<std::size_t> TableMapping::ascii_lookalikes(const store::Row& before,
+                                                        const store::Row& row) const {
+  std::vector<std::size_t> found;
+  for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+    if (!table.indexes[which].ignore_case) continue;
+    const std::size_t column = table.indexes[which].columns.front();
+    const auto* text = std::get_if<std::string>(&row[column]);
+    if (text != nullptr && store::detail::only_folds_to_ascii(*text) &&
+        (before.empty() || before[column] != row[column]))
+      found.push_back(which);
+  }
+  return found;
+}
+
+void TableMapping::report_ascii_lookalike(std::size_t index, Report& report) const {
+  report_unstorable(table.indexes[index].columns.front(),
+                    "has a Kelvin sign or a long s in place of a plain K or s", report);
 }
 
 void TableMapping::report_violations(const std::vector<store::Violation>& violations,

@@ -119,6 +119,8 @@ struct Dialect {
   /// Returns whether reading the column as this type can lose something by which the database
   /// orders it. A position in a listing then holds the column's text.
   bool (*position_needs_text)(const StoredColumn&, Type){};
+  /// This expression gives the place of the text `{0}` in the text `{1}`, counted from 1.
+  std::string_view position_in_text = "position({0} IN {1})";
   /// This expression changes whenever the row `t` does. If it is empty, the row's values serve.
   std::string_view row_version{};
   /// This clause ends a SELECT whose rows will be written later in the transaction.

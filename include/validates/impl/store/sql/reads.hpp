@@ -54,6 +54,11 @@ inline std::shared_ptr<const TableBinding> binding_for_lookup(
         !passes_server_check(session, *binding, columns[at], values[at]))
       return nullptr;
   }
+  for (std::size_t which = 0; !values.empty() && which < table.indexes.size(); ++which) {
+    if (table.indexes[which].columns.front() == columns.front() &&
+        binding->misses_spellings(which, values.front()))
+      binding->unencodable_letters->learn(session, std::get<std::string>(values.front()));
+  }
   return binding;
 }
 

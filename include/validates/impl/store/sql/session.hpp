@@ -19,6 +19,8 @@
 
 namespace validates::store::detail {
 
+class TableBinding;
+
 struct Parameter {
   Type type;
   Value value;
@@ -121,6 +123,18 @@ class Session {
   [[nodiscard]] virtual std::string why_folding_is_unsafe(const Table& table,
                                                           const StoredColumn& column,
                                                           Folding folding) = 0;
+
+  /// Returns whether an index that folds the column in this way also folds letters beyond A to Z.
+  /// Such an index is not searched for other spellings. Any other must order text by its bytes.
+  [[nodiscard]] virtual bool folds_beyond_ascii(const StoredColumn& column, Folding folding) {
+    return folding == Folding::by_type || (folding == Folding::lower && !column.locale.empty());
+  }
+
+  /// Waits for any other transaction that has locked this text in this column, and locks it until
+  /// the transaction ends. The next statement must see what that transaction wrote. A database with
+  /// one write lock need do nothing.
+  virtual void lock_folded_text(const TableBinding& /*binding*/, std::size_t /*column*/,
+                                const std::string& /*folded*/) {}
 
   [[nodiscard]] virtual Timestamp now() = 0;
 };

@@ -49,6 +49,30 @@ inline std::optional<Failure> deferred_failure(const std::optional<Refusal>& ref
                  .children_table = refusal->referring_table};
 }
 
+/// Returns false if the step surely needs no search for other spellings, so that the database's own
+/// indexes can judge it. An update shows its row's text by assigning it or by a condition on it.
+inline bool may_need_spelling_search(const Step& step, const TableBinding& binding) {
+  if (step.action != Action::insert && step.action != Action::update) return false;
+  for (std::size_t which = 0; which < binding.table.indexes.size(); ++which) {
+    const Index& index = binding.table.indexes[which];
+    const auto affects_index = [&](const Assignment& assignment) {
+      return ranges::contains(index.columns, assignment.column) ||
+             filters_on(index, assignment.column);
+    };
+    if (!binding.folds_only_ascii(which) ||
+        (step.action == Action::update && ranges::none_of(step.assignments, affects_index)))
+      continue;
+    const Value* text = assigned_text(step, index.columns.front());
+    for (const auto& [column, relation, operand, alternatives] : step.conditions) {
+      if (text == nullptr && column == index.columns.front() && relation == Relation::equal &&
+          alternatives.empty())
+        text = std::get_if<Value>(&operand);
+    }
+    if (text == nullptr || has_other_spellings(index, *text)) return true;
+  }
+  return false;
+}
+
 /// Applies steps inside a transaction that the caller begins and ends.
 class SqlStepExecutor final : public StepExecutor {
  public:
@@ -142,6 +166,18 @@ class SqlStepExecutor final : public StepExecutor {
     WriteResult written = session_.write(StatementWriter{*binding}.erase_returning(key), table);
     row = written.refusal ? read_row(session_, bindings_, table, key) : std::move(written.returned);
     return row ? violation_from(written, *binding) : std::nullopt;
+  }
+
+  bool has_other_spelling(const Table& table, std::size_t which, const Row& row) override {
+    const auto binding = bindings_.for_writing(session_, table);
+    if (!binding->folds_only_ascii(which)) return false;
+    const std::vector<std::size_t>& columns = table.indexes[which].columns;
+    const auto& text = std::get<std::string>(row[columns.front()]);
+    binding->unencodable_letters->learn(session_, text);
+    session_.lock_folded_text(*binding, columns.front(), simple_fold(text));
+    return !is_null(select_value(
+        session_, StatementWriter{*binding}.select_other_spelling(which, project(row, columns)),
+        one_column(table.name, "spelling", Type::text, true)));
   }
 
   /// Refuses a value that its column would not store unchanged. Before refusing, it replaces

@@ -2,6 +2,8 @@
 
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
+#include <validates/impl/store/sql/index_conditions.hpp>
+#include <validates/impl/store/sql/other_spelling_query.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
@@ -10,7 +12,6 @@
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
-#include <range/v3/algorithm/contains.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -99,6 +100,13 @@ class StatementWriter {
                               join_terms(order), limit_clause(range.limit)));
   }
 
+  /// Returns a query for another spelling in which a row has this entry of a unique index. Its one
+  /// value is null if there is none.
+  Statement select_other_spelling(std::size_t which, const Row& entry) && {
+    const Terms wanted = index_operands(which, entry);
+    return finish("SELECT " + spelling_query(which, wanted, entry.front()).other());
+  }
+
   Statement insert(const Row& row) && {
     parameters_.reserve(row.size());
     for (std::size_t column = 0; column < row.size(); ++column) {
@@ -149,9 +157,11 @@ class StatementWriter {
   /// Returns the conditions that a row is in an index and has these values in its leading columns.
   /// An empty `which` stands for the primary key.
   Terms prefix_conditions(std::optional<std::size_t> which, const Row& prefix) {
-    Terms wanted;
-    for (const Value& value : prefix) wanted.push_back(index_operand(which, wanted.size(), value));
-    return match_conditions(which, wanted);
+    Terms wanted = index_operands(which, prefix);
+    if (which && prefix.size() == table_.indexes[*which].columns.size() &&
+        binding_.misses_spellings(*which, prefix.front()))
+      wanted.front() = spelling_query(*which, wanted, prefix.front()).own_or_other();
+    return IndexConditions{binding_, which}.matching(wanted);
   }
 
   /// Returns the text of an INSERT. `values` lists those of the columns that are not generated, in
@@ -199,14 +209,15 @@ class StatementWriter {
     Terms wanted;
     for (std::size_t at = 0; at < table_.primary_key.size(); ++at)
       wanted.push_back(bind(table_.primary_key[at], key.at(at)));
-    if (!must_force_primary_key_plan()) return where_clause(match_conditions(std::nullopt, wanted));
+    if (!must_force_primary_key_plan())
+      return where_clause(IndexConditions{binding_, {}}.matching(wanted));
 
     // Where the statistics say that the table is empty, the planner rates all indexes alike, and
     // may read the whole of another one. Only the primary key gives this order without sorting.
     const std::string last = qualified_.name(table_.primary_key.back());
     const std::string value = wanted.back();
     wanted.pop_back();
-    Terms conditions = match_conditions(std::nullopt, wanted);
+    Terms conditions = IndexConditions{binding_, {}}.matching(wanted);
     conditions.push_back(fmt::format("{0} >= {1} AND {0} <= {1}", last, value));
     return fmt::format("{} ORDER BY {} LIMIT 1", where_clause(conditions), last);
   }
@@ -263,53 +274,25 @@ class StatementWriter {
     return binding_.stored().has_index_overlapping_primary_key && binding_.primary_key_matches();
   }
 
+  OtherSpellingQuery spelling_query(std::size_t which, const Terms& entry, const Value& text) {
+    return {
+        binding_, which, entry,
+        bind(Type::text, OtherSpellingQuery::pattern_of(binding_, std::get<std::string>(text)))};
+  }
+
+  Terms index_operands(std::optional<std::size_t> which, const Row& prefix) {
+    Terms operands;
+    for (const Value& value : prefix)
+      operands.push_back(index_operand(which, operands.size(), value));
+    return operands;
+  }
+
   /// Binds a value for the column at this position in an index's order.
   std::string index_operand(std::optional<std::size_t> which, std::size_t at, const Value& value) {
     const std::size_t column = sort_columns(table_, index_of(table_, {which}))[at];
     return binding_.dialect->folded_operand(
         bind(column, value), binding_.stored(column),
         which && at == 0 ? binding_.folding_of(*which) : Folding::none);
-  }
-
-  /// Does what `prefix_conditions` does, for values that have been bound.
-  [[nodiscard]] Terms match_conditions(std::optional<std::size_t> which,
-                                       const Terms& wanted) const {
-    const Index index = which ? table_.indexes[*which] : Index{};
-    const std::vector<std::size_t> columns = sort_columns(table_, index);
-    const bool whole = wanted.size() >= (which ? index.columns : columns).size();
-    const std::optional<std::size_t> time_column =
-        whole ? binding_.time_key_column(which) : std::nullopt;
-    const auto condition_on = [&](const ColumnFormatter& formatter, std::size_t at) {
-      std::string column = formatter.name(columns[at]);
-      if (at == 0 && which)
-        column = binding_.dialect->folded_column(column, binding_.folding_of(*which));
-      return time_column && is_time(table_.columns[columns[at]].type)
-                 ? binding_.dialect->may_be_time(column, wanted[at])
-                 : concatenate({column, " = ", wanted[at]});
-    };
-    Terms conditions = qualified_.filters(index, *binding_.dialect);
-    for (std::size_t at = 0; at < wanted.size(); ++at)
-      conditions.push_back(condition_on(qualified_, at));
-    if (!time_column) return conditions;
-
-    const ColumnFormatter inner{table_, "s."};
-    SpellingSearch search{
-        .table = table_name(table_),
-        .column = inner.name(*time_column),
-        .type = table_.columns[*time_column].type,
-        .leading = inner.filters(index, *binding_.dialect),
-        .scans_table = ranges::contains(binding_.irregular_times(), *time_column)};
-    for (std::size_t at = 0; at < wanted.size(); ++at) {
-      if (columns[at] == *time_column) {
-        search.wanted = wanted[at];
-      } else {
-        (binding_.precedes(which, columns[at], *time_column) ? search.leading : search.trailing)
-            .push_back(condition_on(inner, at));
-      }
-    }
-    conditions.push_back(fmt::format("{} = {}", qualified_.name(*time_column),
-                                     binding_.dialect->stored_spelling(search)));
-    return conditions;
   }
 };
 

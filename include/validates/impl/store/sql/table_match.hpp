@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
@@ -11,6 +12,7 @@
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/time_text.hpp>
+#include <validates/impl/store/sql/unencodable_letters.hpp>
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
@@ -18,6 +20,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,6 +40,7 @@ class TableMatch {
   /// forbids writing, because an unguarded write would silently lose the guarantee.
   std::vector<Mismatch> read_blockers;
   std::vector<Mismatch> write_blockers;
+  std::shared_ptr<UnencodableLetters> unencodable_letters = std::make_shared<UnencodableLetters>();
 
   /// `found` is what `Session::inspect` gave for the table. The session is not kept. Looking for
   /// irregular times reads the whole table, so the findings of an `earlier` binding are reused.
@@ -59,6 +63,7 @@ class TableMatch {
                    "other tables inherit from it, and its unique indexes miss their rows");
     match_primary_key(session);
     for (const Index& index : table.indexes) match_index(index, session);
+    if (read_blockers.empty()) find_ascii_foldings(session);
     if (earlier != nullptr) {
       irregular_times_ = std::vector{earlier->irregular_times_};
     } else if (write_blockers.empty()) {
@@ -85,6 +90,16 @@ class TableMatch {
     const Folding used =
         backing_index(index) ? folding_in(*backing_index(index), wanted) : Folding::none;
     return used == Folding::none ? portable_folding(wanted) : used;
+  }
+
+  /// Returns whether the index ignores case, but takes only A to Z for equal to a to z by itself.
+  [[nodiscard]] bool folds_only_ascii(std::size_t index) const {
+    return ranges::contains(ascii_foldings_, index);
+  }
+
+  /// Returns whether the index must be searched for other spellings of its first column's value.
+  [[nodiscard]] bool misses_spellings(std::size_t index, const Value& first) const {
+    return folds_only_ascii(index) && has_other_spellings(table.indexes[index], first);
   }
 
   /// Returns the SQL that creates an index which means the same in every locale and build.
@@ -239,6 +254,15 @@ class TableMatch {
                  portable_index(index, session));
   }
 
+  void find_ascii_foldings(Session& session) {
+    for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+      const Index& index = table.indexes[which];
+      if (index.ignore_case &&
+          !session.folds_beyond_ascii(stored(index.columns.front()), folding_of(which)))
+        ascii_foldings_.push_back(which);
+    }
+  }
+
   void find_irregular_times(Session& session) {
     const auto look = [&](std::optional<std::size_t> column) {
       if (!column || ranges::contains(irregular_times_, *column)) return;
@@ -286,6 +310,7 @@ class TableMatch {
   /// For each of the model's indexes, this holds the position of the stored index that enforces it.
   std::vector<std::size_t> backing_indexes_;
   std::size_t key_backing_index_ = no_index;
+  std::vector<std::size_t> ascii_foldings_;
   std::vector<std::size_t> irregular_times_;
 };
 

@@ -109,16 +109,20 @@ inline bool is_name_taken(Session& session, const Table& table, const std::strin
               .empty();
 }
 
-/// Returns why an index on `lower()` is unsafe, or an empty text. A build with ICU replaces
-/// `lower()` by one that folds all of Unicode. An index on it is then corrupt for the other kind of
-/// build, as soon as it holds a letter beyond ASCII.
+/// A build with ICU replaces `lower()` by one that folds all of Unicode.
+inline bool lower_folds_beyond_ascii(Session& session) {
+  return !select_texts(session, "SELECT '' WHERE lower(char(201)) <> char(201)", {}, 1).empty();
+}
+
+/// Returns why an index on `lower()` is unsafe, or an empty text. An index from a build with ICU is
+/// corrupt for any other build, and the reverse, as soon as it holds a letter beyond ASCII.
 inline std::string why_folding_is_unsafe(Session& session, const Table& table,
                                          const StoredColumn& column, Folding folding) {
   if (folding != Folding::lower) return "";
   const auto finds = [&](std::string_view query) {
     return !select_texts(session, query, {}, 1).empty();
   };
-  if (finds("SELECT '' WHERE lower(char(201)) <> char(201)"))
+  if (lower_folds_beyond_ascii(session))
     return "uses lower(), which this build of SQLite extends beyond ASCII and others do not";
   if (finds(fmt::format(
           "SELECT '' FROM {} AS t WHERE t.{} GLOB '*[^' || char(1, 45, 127) || ']*' LIMIT 1",

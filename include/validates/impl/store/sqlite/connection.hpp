@@ -150,6 +150,10 @@ class Connection final : public Session {
     return sqlite::why_folding_is_unsafe(*this, table, column, folding);
   }
 
+  [[nodiscard]] bool folds_beyond_ascii(const StoredColumn& /*column*/, Folding folding) override {
+    return folding == Folding::lower && lower_folds_beyond_ascii(*this);
+  }
+
   void execute(const Statement& statement) override { check(run(statement)); }
 
   [[nodiscard]] Timestamp now() override { return system_time(); }

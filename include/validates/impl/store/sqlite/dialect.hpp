@@ -211,6 +211,7 @@ inline constexpr Dialect dialect{
     .may_be_time = may_be_time,
     .parsed_time = [](const std::string& column) { return "validates_time(" + column + ")"; },
     .position_needs_text = [](const StoredColumn&, Type type) { return type == Type::timestamp; },
+    .position_in_text = "instr({1}, {0})",
     .auto_increment = " AUTOINCREMENT",
     .stores_decimal_units = true,
     .seeks_key_in_tuple = false,

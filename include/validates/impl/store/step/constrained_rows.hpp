@@ -2,6 +2,7 @@
 
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/impl/store/step/catalogue.hpp>
+#include <validates/impl/store/step/spelling_search.hpp>
 #include <validates/impl/store/step/viewed_table.hpp>
 
 #include <cstddef>
@@ -53,7 +54,8 @@ class ConstrainedRows {
   }
 
   /// Returns false, with nothing written, if another row has the same entry in a unique index.
-  [[nodiscard]] bool put(const Table& table, const Row& row) {
+  /// `old` is the row to replace, or is empty.
+  [[nodiscard]] bool put(const Table& table, const Row& old, const Row& row) {
     const Row key = project(row, table.primary_key);
     for (std::size_t which = 0; which < table.indexes.size(); ++which) {
       const Index& index = table.indexes[which];
@@ -62,6 +64,9 @@ class ConstrainedRows {
       for (const Row& holder : rows_.scan(table, entry, false)) {
         if (project(holder, table.primary_key) != key) return false;
       }
+      if (needs_spelling_search(index, old, row) &&
+          !find_any_spelling(rows_, table, which, entry.prefix).empty())
+        return false;
     }
     rows_.put(table, row);
     return true;
@@ -121,8 +126,9 @@ class ConstrainedRows {
         continue;
       }
       row.resize(child.columns.size());
+      const Row old = row;
       for (const std::size_t column : child.indexes[reference.index].columns) row[column] = Null{};
-      if (!put(child, row)) return false;
+      if (!put(child, old, row)) return false;
     }
     return true;
   }

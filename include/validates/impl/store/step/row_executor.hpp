@@ -95,7 +95,7 @@ class RowExecutor final : public StepExecutor {
 
   /// This also enforces the references that the writer's own model may not declare.
   WriteRefusal put(const Table& stored, const Row& old, const Row& row) {
-    if (!constrained_.put(stored, row)) return Violation{Violation::Kind::other_unique};
+    if (!constrained_.put(stored, old, row)) return Violation{Violation::Kind::other_unique};
     if (constrained_.lacks_parent(stored, old, row)) return broken_reference();
     return {};
   }

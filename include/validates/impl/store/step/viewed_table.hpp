@@ -2,6 +2,7 @@
 
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/impl/store/schema_error.hpp>
+#include <validates/impl/store/step/spelling_search.hpp>
 #include <validates/store/step_store.hpp>
 
 #include <fmt/format.h>
@@ -87,6 +88,8 @@ class ViewedTable {
     if (!range) return {};
     range->index = index;
     std::vector<Row> found = rows.scan(stored_, *range, descending);
+    if (found.empty() && range->limit > 0 && matches_other_spellings(stored_, *range))
+      found = find_any_spelling(rows, stored_, index.value(), range->prefix);
     for (Row& row : found) row = as_viewed(std::move(row));
     return found;
   }

@@ -3,6 +3,7 @@
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/draft.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/group_semantics.hpp>
 #include <validates/impl/write/cross_row/cascades.hpp>
 #include <validates/store/store.hpp>
@@ -29,7 +30,7 @@ class OwnWrites {
         cascades_{attempt},
         mapping_{mapping},
         index_{table_.indexes[query.index]},
-        prefix_{store::detail::fold_case(index_, query.prefix)} {}
+        prefix_{store::detail::fold_entry(index_, query.prefix)} {}
 
   /// Takes the stored rows of the listing, which the draft must know. Those that stay in their
   /// place keep the store's order, which may follow a collation. The others are placed by their
@@ -81,7 +82,7 @@ class OwnWrites {
 
   [[nodiscard]] bool matches_prefix(std::size_t at, const store::Value& value) const {
     if (at > 0 || !index_.ignore_case) return value == prefix_[at];
-    return store::detail::fold_case(index_, {value})[0] == prefix_[0];
+    return store::detail::fold_entry(index_, {value})[0] == prefix_[0];
   }
 
   void add_if_listed(const std::optional<store::Row>& row) {

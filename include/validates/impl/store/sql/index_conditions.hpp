@@ -1,0 +1,134 @@
+#pragma once
+
+#include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/sql/dialect.hpp>
+#include <validates/impl/store/sql/sql_text.hpp>
+#include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/sql/time_text.hpp>
+#include <validates/impl/store/text_building.hpp>
+
+#include <fmt/format.h>
+#include <range/v3/algorithm/contains.hpp>
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace validates::store::detail {
+
+/// Writes the conditions by which a query seeks in one index, where the table has the alias `t`.
+/// The wanted values are SQL expressions for the index's leading columns.
+class IndexConditions {
+ public:
+  /// An empty `which` stands for the primary key.
+  IndexConditions(const TableBinding& binding, std::optional<std::size_t> which)
+      : binding_{binding}, which_{which} {}
+
+  /// Returns the conditions that a row is in the index and has the wanted values.
+  [[nodiscard]] Terms matching(const Terms& wanted) const {
+    const bool whole = wanted.size() >= (which_ ? index_.columns : columns_).size();
+    const std::optional<std::size_t> time_column =
+        whole ? binding_.time_key_column(which_) : std::nullopt;
+    Terms conditions = outer_.filters(index_, dialect_);
+    for (std::size_t at = 0; at < wanted.size(); ++at)
+      conditions.push_back(equals(outer_, at, wanted[at], time_column.has_value()));
+    if (!time_column) return conditions;
+
+    std::vector<std::size_t> positions;
+    while (positions.size() < wanted.size()) positions.push_back(positions.size());
+    conditions.push_back(
+        fmt::format("{} = {}", outer_.name(*time_column),
+                    dialect_.stored_spelling(time_search(*time_column, positions, wanted))));
+    return conditions;
+  }
+
+  /// Returns the condition that the first column of some entry starts with the first wanted value.
+  /// Of the other values, only those count whose columns come earlier in the stored index, so that
+  /// one seek gives the answer.
+  [[nodiscard]] std::string has_text_prefix(const Terms& wanted) const {
+    std::vector<std::size_t> earlier;
+    for (std::size_t at = 1; at < wanted.size(); ++at) {
+      if (binding_.precedes(which_, columns_[at], columns_[0])) earlier.push_back(at);
+    }
+    const auto is_not_before = [&](const ColumnFormatter& names) {
+      return fmt::format("{} >= {}", folded(names.name(columns_[0])), wanted[0]);
+    };
+    const auto has_prefix = [&](const ColumnFormatter& names) {
+      return fmt::format(
+          "{} = {}",
+          folded(fmt::format("substr({}, 1, length({}))", names.name(columns_[0]), wanted[0])),
+          wanted[0]);
+    };
+    const std::optional<std::size_t> time_column = binding_.time_key_column(which_);
+    if (time_column && binding_.precedes(which_, *time_column, columns_[0])) {
+      SpellingSearch search = time_search(*time_column, earlier, wanted);
+      search.trailing.push_back(is_not_before(inner_));
+      search.trailing.push_back(has_prefix(inner_));
+      return fmt::format("{} IS NOT NULL", dialect_.stored_spelling(search));
+    }
+    Terms conditions = predicate();
+    for (const std::size_t at : earlier)
+      conditions.push_back(equals(outer_, at, wanted[at], false));
+    conditions.push_back(is_not_before(outer_));
+    return fmt::format("(SELECT {} FROM {} AS t{} ORDER BY {} LIMIT 1)", has_prefix(outer_),
+                       binding_.sql_name, where_clause(conditions),
+                       folded(outer_.name(columns_[0])));
+  }
+
+ private:
+  [[nodiscard]] std::string folded(const std::string& text) const {
+    return which_ ? dialect_.folded_column(text, binding_.folding_of(*which_)) : text;
+  }
+
+  [[nodiscard]] std::string equals(const ColumnFormatter& names, std::size_t at,
+                                   const std::string& wanted, bool in_any_spelling) const {
+    const std::size_t column = columns_[at];
+    const std::string stored = at == 0 ? folded(names.name(column)) : names.name(column);
+    if (in_any_spelling && is_time(table_.columns[column].type))
+      return dialect_.may_be_time(stored, wanted);
+    return concatenate({stored, " = ", wanted});
+  }
+
+  /// Returns the conditions that let the planner use a partial index. Any other index gets none,
+  /// since a seek would read on past all the rows that fail them.
+  [[nodiscard]] Terms predicate() const {
+    const StoredIndex* const stored = binding_.backing_index(which_);
+    if (stored == nullptr || stored->predicate.empty()) return {};
+    Terms conditions = outer_.filters(index_, dialect_);
+    for (const std::size_t column : index_.columns)
+      conditions.push_back(outer_.name(column) + " IS NOT NULL");
+    return conditions;
+  }
+
+  /// Describes the search for a time among the rows that have the wanted values at `positions`.
+  [[nodiscard]] SpellingSearch time_search(std::size_t time_column,
+                                           const std::vector<std::size_t>& positions,
+                                           const Terms& wanted) const {
+    SpellingSearch search{.table = table_name(table_),
+                          .column = inner_.name(time_column),
+                          .type = table_.columns[time_column].type,
+                          .leading = inner_.filters(index_, dialect_),
+                          .scans_table = ranges::contains(binding_.irregular_times(), time_column)};
+    for (const std::size_t at : positions) {
+      if (columns_[at] == time_column) {
+        search.wanted = wanted[at];
+      } else {
+        (binding_.precedes(which_, columns_[at], time_column) ? search.leading : search.trailing)
+            .push_back(equals(inner_, at, wanted[at], true));
+      }
+    }
+    return search;
+  }
+
+  const TableBinding& binding_;
+  std::optional<std::size_t> which_;
+  const Table& table_ = binding_.table;
+  const Dialect& dialect_ = *binding_.dialect;
+  Index index_ = index_of(table_, {which_});
+  std::vector<std::size_t> columns_ = sort_columns(table_, index_);
+  ColumnFormatter outer_{table_, "t."};
+  ColumnFormatter inner_{table_, "s."};
+};
+
+}  // namespace validates::store::detail
