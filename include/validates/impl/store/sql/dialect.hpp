@@ -42,6 +42,10 @@ struct Conversion {
   /// Turns a value that is not null into its parameter. Returns false if the column would not give
   /// it back unchanged. Without this function, the value is its own parameter.
   bool (*to_parameter)(const StoredColumn&, std::int64_t scale, Value&) = nullptr;
+  /// Unless this is empty, a whole range of stored numbers stands for one value. This expression
+  /// gives an end of the range that the number `{0}` lies in, where `{1}` is `scale`, and `{2}` is
+  /// -1 for the lower end and 1 for the upper.
+  std::string_view range_end{};
   /// Unless this is empty, only the server knows whether the column gives a text back unchanged.
   /// This query tells, where the text is its parameter.
   std::string check{};

@@ -5,7 +5,6 @@
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
 #include <validates/impl/store/sql/time_text.hpp>
-#include <validates/impl/store/text_building.hpp>
 
 #include <fmt/format.h>
 #include <range/v3/algorithm/contains.hpp>
@@ -87,7 +86,7 @@ class IndexConditions {
     const std::string stored = at == 0 ? folded(names.name(column)) : names.name(column);
     if (in_any_spelling && is_time(table_.columns[column].type))
       return dialect_.may_be_time(stored, wanted);
-    return concatenate({stored, " = ", wanted});
+    return binding_.equals_sql(column, stored, wanted);
   }
 
   /// Returns the conditions that let the planner use a partial index. Any other index gets none,

@@ -134,7 +134,7 @@ class SqlStepExecutor final : public StepExecutor {
     std::vector<std::size_t> all(row.size());
     std::iota(all.begin(), all.end(), 0);
     if (WriteRefusal refusal = check_values_fit(binding, all, row)) return refusal;
-    if (binding->time_key_column(std::nullopt) &&
+    if ((binding->time_key_column(std::nullopt) || binding->has_inexact(table.primary_key)) &&
         key_exists(table, project(row, table.primary_key)))
       return Violation{Violation::Kind::row_exists};
     if (WriteRefusal refusal = duplicate_in_other_spelling(*binding, all, row)) return refusal;
@@ -214,7 +214,8 @@ class SqlStepExecutor final : public StepExecutor {
     return !has_null(key) && read_row(session_, bindings_, table, key);
   }
 
-  /// Looks for a row that a unique index would miss, because it spells the same time differently.
+  /// Looks for a row that a unique index would miss, because it stores the same time or decimal
+  /// differently.
   WriteRefusal duplicate_in_other_spelling(const TableBinding& binding,
                                            const std::vector<std::size_t>& changed,
                                            const Row& row) {
@@ -224,9 +225,9 @@ class SqlStepExecutor final : public StepExecutor {
       const auto affects_index = [&](std::size_t column) {
         return ranges::contains(index.columns, column) || filters_on(index, column);
       };
-      if (!binding.time_key_column(which) || !is_indexed(index, row) ||
-          ranges::none_of(changed, affects_index))
-        continue;
+      const bool may_miss =
+          binding.time_key_column(which) || (index.unique && binding.has_inexact(index.columns));
+      if (!may_miss || !is_indexed(index, row) || ranges::none_of(changed, affects_index)) continue;
       for (const Row& holder :
            scan(table, {.index = which, .prefix = project(row, index.columns)})) {
         if (project(holder, table.primary_key) != project(row, table.primary_key))

@@ -201,7 +201,7 @@ class StatementWriter {
   /// Returns the clauses after FROM by which a SELECT finds the row with this key.
   std::string key_lookup_clauses(const Row& key) {
     if (key.size() == 1 && !must_force_primary_key_plan() &&
-        !binding_.time_key_column(std::nullopt)) {
+        !binding_.time_key_column(std::nullopt) && !binding_.has_inexact(table_.primary_key)) {
       const std::size_t column = table_.primary_key.front();
       return concatenate(
           {" WHERE t.", binding_.sql_columns[column], " = ", bind(column, key.front())});
@@ -209,6 +209,12 @@ class StatementWriter {
     Terms wanted;
     for (std::size_t at = 0; at < table_.primary_key.size(); ++at)
       wanted.push_back(bind(table_.primary_key[at], key.at(at)));
+    if (binding_.has_inexact(table_.primary_key)) {
+      // Other programs may have stored one key as two numbers, and a write must reach only one row.
+      return fmt::format(" WHERE ({0}) = (SELECT {0}{1}{2} ORDER BY {0} LIMIT 1)",
+                         join_terms(qualified_.names(table_.primary_key)), from(),
+                         where_clause(IndexConditions{binding_, {}}.matching(wanted)));
+    }
     if (!must_force_primary_key_plan())
       return where_clause(IndexConditions{binding_, {}}.matching(wanted));
 

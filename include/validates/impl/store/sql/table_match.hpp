@@ -13,9 +13,11 @@
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/time_text.hpp>
 #include <validates/impl/store/sql/unencodable_letters.hpp>
+#include <validates/impl/store/text_building.hpp>
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
 
 #include <cstddef>
@@ -165,6 +167,32 @@ class TableMatch {
   [[nodiscard]] const Conversion* conversion(std::size_t column) const {
     const std::optional<Conversion>& found = conversions_[column];
     return found ? &*found : nullptr;
+  }
+
+  /// Returns whether the column can hold one value as several numbers, which its indexes tell
+  /// apart.
+  [[nodiscard]] bool is_inexact(std::size_t column) const {
+    return conversion(column) != nullptr && !conversion(column)->range_end.empty();
+  }
+
+  [[nodiscard]] bool has_inexact(const std::vector<std::size_t>& columns) const {
+    return ranges::any_of(columns, [&](std::size_t column) { return is_inexact(column); });
+  }
+
+  /// Returns an expression for the least or the greatest number that an inexact column takes for
+  /// equal to `number`.
+  [[nodiscard]] std::string range_end(std::size_t column, std::string_view number,
+                                      bool is_upper) const {
+    const Conversion& inexact = *conversion(column);
+    return fmt::format(fmt::runtime(inexact.range_end), number, inexact.scale, is_upper ? 1 : -1);
+  }
+
+  /// Returns the condition that a column, which `sql` names, has the value of a parameter.
+  [[nodiscard]] std::string equals_sql(std::size_t column, std::string_view sql,
+                                       std::string_view wanted) const {
+    if (!is_inexact(column)) return concatenate({sql, " = ", wanted});
+    return fmt::format("{} BETWEEN {} AND {}", sql, range_end(column, wanted, false),
+                       range_end(column, wanted, true));
   }
 
   [[nodiscard]] std::optional<std::size_t> position_of(const std::string& name) const {

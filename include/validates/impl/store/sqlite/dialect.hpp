@@ -122,7 +122,8 @@ inline std::optional<Conversion> conversion_for(const StoredColumn& column, Type
     return std::nullopt;
   return Conversion{.read = "validates_units({0}, {2}, {3})",
                     .scale = form->scale,
-                    .to_parameter = decimal_to_parameter};
+                    .to_parameter = decimal_to_parameter,
+                    .range_end = "validates_range_end({0}, {1}, {2})"};
 }
 
 /// Returns whether numeric affinity would turn the text into a number, as it turns " 007" into 7.

@@ -186,6 +186,7 @@ inline void define_functions(sqlite3* connection) {
   define("validates_range", 3, range_function);
   define("validates_time", 1, time_function);
   define("validates_units", 3, units_function);
+  define("validates_range_end", 3, range_end_function);
   define("validates_may_be", 2, may_be_function);
   define("validates_is_irregular", 2, is_irregular_function);
 }
