@@ -13,6 +13,7 @@
 #include <validates/impl/store/sql/sql_step_executor.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
 #include <validates/impl/store/sql/verify.hpp>
+#include <validates/impl/store/sqlite/checkpoint.hpp>
 #include <validates/impl/store/sqlite/connection.hpp>
 #include <validates/impl/store/sqlite/fault.hpp>
 #include <validates/impl/store/sqlite/next_key.hpp>
@@ -25,6 +26,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -64,7 +66,7 @@ class Adapter final : public Store {
     if (!reader(no_deadline)->inspect(table)) {
       with_write_lock(no_deadline, [&](WriteLock& lock) {
         create_if_missing(lock.session(), table, references);
-        static_cast<void>(lock.commit());
+        return lock.commit();
       });
     }
     const Pool::Loan session = reader(no_deadline);
@@ -121,10 +123,11 @@ class Adapter final : public Store {
 
   [[nodiscard]] std::int64_t next_key(const Table& table, std::size_t skipped,
                                       Deadline deadline) override {
-    WriteLock lock{borrow(writer_, deadline)};
-    const std::int64_t key = sqlite::next_key(lock.session(), table, skipped);
-    static_cast<void>(lock.commit());
-    return key;
+    return with_write_lock(deadline, [&](WriteLock& lock) {
+      const std::int64_t key = sqlite::next_key(lock.session(), table, skipped);
+      static_cast<void>(lock.commit());
+      return key;
+    });
   }
 
   [[nodiscard]] Timestamp now(Deadline /*deadline*/) override {
@@ -175,7 +178,7 @@ class Adapter final : public Store {
     return std::move(*loan);
   }
 
-  /// Runs the work under the database's write lock.
+  /// Runs the work under the database's write lock, and then a checkpoint if one is due.
   ///
   /// A connection that was opened on a read-only file stays read-only, so it is closed after such
   /// an error and the next call opens another. The readers are closed too, because the connections
@@ -184,14 +187,34 @@ class Adapter final : public Store {
   std::invoke_result_t<const Work&, WriteLock&> with_write_lock(Deadline deadline,
                                                                 const Work& work) {
     try {
-      WriteLock lock{borrow(writer_, deadline)};
-      return work(lock);
+      const Deadline end = end_of_call(deadline, timeout_);
+      std::optional<WriteLock> lock{std::in_place, borrow(writer_, deadline)};
+      auto result = work(*lock);
+      const WalGrowth growth = lock->take_wal_growth();
+      lock.reset();
+      if (needs_checkpoint(growth)) try_checkpoint(growth, end);
+      return result;
     } catch (const StoreError& error) {
       if (error.cause() == StoreError::Cause::read_only && !one_connection_) {
         readers_.discard_idle();
         writer_.discard_idle();
       }
       throw;
+    }
+  }
+
+  /// The write has been committed, so a failure must not reach the caller. A later write tries
+  /// again.
+  void try_checkpoint(WalGrowth growth, Deadline deadline) noexcept {
+    try {
+      const std::optional<Pool::Loan> copier = readers_.borrow(deadline);
+      if (!copier) return;
+      std::optional<Pool::Loan> writer = writer_.borrow(deadline);
+      if (!writer) return;
+      (*copier)->wait_until(deadline);
+      (*writer)->wait_until(deadline);
+      checkpoint(std::move(*writer), **copier, growth, deadline);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     }
   }
 

@@ -35,6 +35,12 @@
 
 namespace validates::store::detail::sqlite {
 
+/// Holds the number of pages in the WAL before and after a commit.
+struct WalGrowth {
+  unsigned before = 0;
+  unsigned after = 0;
+};
+
 /// Implements `Session` on one SQLite connection.
 class Connection final : public Session {
  public:
@@ -50,7 +56,10 @@ class Connection final : public Session {
     sqlite3_busy_handler(
         opened, [](void* self, int) { return static_cast<Connection*>(self)->pause() ? 1 : 0; },
         this);
+    // This hook replaces SQLite's automatic checkpoints. See checkpoint.hpp.
+    sqlite3_wal_hook(opened, note_wal_growth, &wal_growth_);
     switch_to_wal();
+    execute({"PRAGMA journal_size_limit = 16777216"});
     execute({sync_each_commit ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"});
     execute({"PRAGMA foreign_keys = ON"});
     define_functions(opened);
@@ -189,7 +198,26 @@ class Connection final : public Session {
     return sqlite3_exec(database_.get(), undo, nullptr, nullptr, nullptr) == SQLITE_OK;
   }
 
+  /// Returns what the latest commit has added to the WAL, and forgets it.
+  [[nodiscard]] WalGrowth take_wal_growth() { return std::exchange(wal_growth_, {}); }
+
+  /// Runs a checkpoint that waits for nobody, and returns whether it has copied the whole WAL.
+  [[nodiscard]] bool copy_wal() {
+    const Table shape{"checkpoint", {{"busy"}, {"pages"}, {"copied"}}};
+    const Row result = select({"PRAGMA wal_checkpoint(PASSIVE)"}, shape).at(0);
+    return result[0] == Value{0} && result[1] == result[2];
+  }
+
  private:
+  static int note_wal_growth(void* growth, sqlite3* connection, const char* /*schema*/, int pages) {
+    int written = 0;
+    int unused = 0;
+    sqlite3_db_status(connection, SQLITE_DBSTATUS_CACHE_WRITE, &written, &unused, 1);
+    *static_cast<WalGrowth*>(growth) = {static_cast<unsigned>(std::max(pages - written, 0)),
+                                        static_cast<unsigned>(pages)};
+    return SQLITE_OK;
+  }
+
   struct CheckedVersion {
     std::string schema;
     std::string table;
@@ -306,6 +334,7 @@ class Connection final : public Session {
   Terms written_schemas_;
   /// The current transaction has found that erasing from these tables leaves no orphans.
   Terms safe_to_erase_from_;
+  WalGrowth wal_growth_;
   std::minstd_rand random_{std::random_device{}()};
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close_v2};
   std::unordered_map<std::string, Prepared> prepared_;
@@ -326,6 +355,7 @@ class WriteLock {
 
   [[nodiscard]] Session& session() const { return *writer_; }
   [[nodiscard]] std::optional<Refusal> commit() { return writer_->commit(); }
+  [[nodiscard]] WalGrowth take_wal_growth() { return writer_->take_wal_growth(); }
 
  private:
   Pool<Connection>::Loan writer_;
