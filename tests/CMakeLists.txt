@@ -85,7 +85,6 @@ function(choose_program folder names)
   set(library test_support)
   if(folder STREQUAL "allocation")  # It replaces operator new.
     set(program allocation_tests)
-    set(library test_base)
   elseif(folder MATCHES "^(core|rules)$" AND NOT VALIDATES_TEST_TAG)
     set(program core_tests)
     set(library test_base)

@@ -1,5 +1,6 @@
 #include "support/verdicts.hpp"
 
+#include "allocation/largest_allocation.hpp"
 #include "bench/signup.hpp"
 
 #include <cstdlib>
@@ -17,6 +18,7 @@ thread_local std::size_t allocations = 0;
 // NOLINTBEGIN(misc-new-delete-overloads,cert-dcl54-cpp,readability-inconsistent-declaration-parameter-name)
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   ++valid_object_test::allocations;
+  if (size > support::largest_allocation) support::largest_allocation = size;
   return std::malloc(size == 0 ? 1 : size);
 }
 void* operator new(std::size_t size) {

@@ -31,7 +31,7 @@ class Outbox {
 
   /// Adds the message to the batch. The message gets the next sequence of its stream, and a random
   /// id if it has none.
-  void send(Batch& batch, Message message) const;
+  void send(Batch& batch, const Message& message) const;
 
   /// Hands the pending messages to `deliver`, at least once and in each stream's order, and returns
   /// their number. It skips the streams that another relay is working on. If `deliver` throws, the

@@ -77,22 +77,22 @@ class Batch {
   }
 
   template <class T, class Inputs = detail::NoInputs>
-  bool insert(const Repository<T>& repository, std::type_identity_t<T> record,
+  bool insert(const Repository<T>& repository, const std::type_identity_t<T>& record,
               const Inputs& inputs = {}) {
-    return stage(repository, "insert", inputs).insert(std::move(record));
+    return stage(repository, "insert", inputs).insert(record);
   }
 
   template <class T, class Inputs = detail::NoInputs>
     requires(!std::same_as<Inputs, T>)
-  bool update(const Repository<T>& repository, std::type_identity_t<T> record,
+  bool update(const Repository<T>& repository, const std::type_identity_t<T>& record,
               const Inputs& inputs = {}) {
-    return stage(repository, "update", inputs).update(std::move(record));
+    return stage(repository, "update", inputs).update(record);
   }
 
   template <class T, class Inputs = detail::NoInputs>
-  bool update(const Repository<T>& repository, const T& before, T after,
+  bool update(const Repository<T>& repository, const T& before, const T& after,
               const Inputs& inputs = {}) {
-    return stage(repository, "update", inputs).update(before, std::move(after));
+    return stage(repository, "update", inputs).update(before, after);
   }
 
   template <class T, std::invocable<T&> Change, class Inputs = detail::NoInputs>

@@ -71,7 +71,8 @@ class Repository {
   [[nodiscard]] std::string ddl() const { return detail::model_table_ddl(*mapping_); }
 
   template <class Inputs = NoInputs>
-  Outcome<T> insert(T snapshot, const WriteOptions& options = {}, const Inputs& inputs = {}) const {
+  Outcome<T> insert(const T& snapshot, const WriteOptions& options = {},
+                    const Inputs& inputs = {}) const {
     if (options.version) throw std::invalid_argument{"an insert has no version to expect"};
     return write(request_with("insert", snapshot, options), options, inputs,
                  [&](auto& staging) { staging.insert(snapshot); });
@@ -86,9 +87,11 @@ class Repository {
     forbid_inside_write("insert_all");
     std::vector<detail::WriteResult> results;
     results.reserve(records.size());
+    // Each record gets a copy, and a scope that is this long is refused whatever follows.
+    const std::string scope = options.scope.substr(0, store::max_key_bytes);
     const auto options_of = [&](std::size_t at) {
       return WriteOptions{.key = options.key ? options.key(records[at]) : "",
-                          .scope = options.scope,
+                          .scope = scope,
                           .fence = options.fence,
                           .deadline = options.deadline};
     };
@@ -109,7 +112,8 @@ class Repository {
 
   /// Replaces the stored record, if that still has the version that `snapshot` has.
   template <class Inputs = NoInputs>
-  Outcome<T> update(T snapshot, const WriteOptions& options = {}, const Inputs& inputs = {}) const {
+  Outcome<T> update(const T& snapshot, const WriteOptions& options = {},
+                    const Inputs& inputs = {}) const {
     return write(request_with("update", snapshot, options), options, inputs, [&](auto& staging) {
       if (!staging.update_without_read(snapshot)) staging.update(snapshot);
     });
@@ -117,7 +121,7 @@ class Repository {
 
   /// Replaces the stored record, if that still equals `before`.
   template <std::same_as<T> After, class Inputs = NoInputs>
-  Outcome<T> update(const T& before, After after, const WriteOptions& options = {},
+  Outcome<T> update(const T& before, const After& after, const WriteOptions& options = {},
                     const Inputs& inputs = {}) const {
     return write(request_with("update", after, options), options, inputs,
                  [&](auto& staging) { staging.update(before, after); });
@@ -189,11 +193,13 @@ class Repository {
   /// Reports every broken rule and taken value for which `insert` would refuse the record right
   /// now. It writes nothing, and so promises nothing about a later write.
   template <class Inputs = NoInputs>
-  Report dry_run_insert(T record, const Inputs& inputs = {}) const {
+  Report dry_run_insert(const T& given, const Inputs& inputs = {}) const {
     forbid_dry_run_inside_write();
+    Report report;
+    if (detail::report_oversized(given, *mapping_, report)) return report;
+    T record = given;
     const detail::TakenSpellings<T> spellings{record};
     detail::prepare_insert(record, *mapping_, nullptr);
-    Report report;
     detail::run_model<detail::RulesFor<T>, detail::Contexts<"create">>(record, report, inputs);
     detail::check_starting_states(record, report);
     return add_store_errors<"create">(record, nullptr, spellings, inputs, std::move(report));
@@ -203,6 +209,7 @@ class Repository {
   template <class Inputs = NoInputs>
   Report dry_run_update(const T& record, const Inputs& inputs = {}) const {
     forbid_dry_run_inside_write();
+    if (Report report; detail::report_oversized(record, *mapping_, report)) return report;
     const std::optional<T> stored = find(detail::KeyTraitsOf<T>::of(record));
     if (!stored) return detail::report_of(detail::not_found);
     T after = record;
@@ -290,6 +297,8 @@ class Repository {
   [[nodiscard]] detail::Request request_with(std::string_view operation, const T& record,
                                              const WriteOptions& options) const {
     if (options.key.empty()) return {.operation = operation};
+    // Such a request is refused, and its empty target matches no receipt.
+    if (detail::has_oversized(record)) return {.owner = mapping_->owner, .operation = operation};
     Report ignored;  // Staging reports the members that cannot be encoded.
     return mapping_->to_request(operation,
                                 detail::to_row(record, *mapping_, ignored, operation == "insert"));

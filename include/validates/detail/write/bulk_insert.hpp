@@ -21,7 +21,7 @@ struct BulkInsert {
   std::string_view owner;
   std::size_t count = 0;
   std::size_t group_size = 0;
-  std::optional<Fence> fence;
+  const std::optional<Fence>& fence;
   store::Deadline deadline;
   std::function<WriteOptions(std::size_t)> options_of;
   std::function<Request(std::size_t, const WriteOptions&)> request_of;

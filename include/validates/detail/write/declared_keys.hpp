@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/write/oversized_values.hpp>
 #include <validates/detail/write/row_conversion.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/rules/normalize.hpp>
@@ -52,6 +53,7 @@ struct KeyTraits<PrimaryKey<Member>> : std::true_type {
   using Type = TypeOf<Member>;
   static Type of(const auto& record) { return record.*Member; }
   static store::Row to_row(const Type& key) { return {encode(key)}; }
+  static bool is_oversized_in(const auto& record) { return is_oversized(record.*Member); }
 };
 template <auto... Members>
 struct KeyTraits<PrimaryKey<Members...>> : std::true_type {
@@ -60,6 +62,7 @@ struct KeyTraits<PrimaryKey<Members...>> : std::true_type {
   static store::Row to_row(const Type& key) {
     return std::apply([](const auto&... parts) { return store::Row{encode(parts)...}; }, key);
   }
+  static bool is_oversized_in(const auto& record) { return (is_oversized(record.*Members) || ...); }
 };
 
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <validates/detail/write/declared_keys.hpp>
 #include <validates/detail/write/other_spellings.hpp>
+#include <validates/detail/write/oversized_values.hpp>
 #include <validates/detail/write/table_mapping.hpp>
 
 #include <array>
@@ -114,6 +115,7 @@ IndexLookup unique_lookup(const Values&... values) {
         "validates: find_by needs the members of a uniqueness rule, and a value for each");
     return {};
   } else {
+    if ((is_oversized(values) || ...)) return {};
     try {
       return {index_of<T, Declared>(),
               Wanted::template Matches<Declared>::template spellings<T>(values...)};

@@ -5,6 +5,7 @@
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/declared_keys.hpp>
 #include <validates/detail/write/json_columns.hpp>
+#include <validates/detail/write/oversized_values.hpp>
 #include <validates/detail/write/row_conversion.hpp>
 #include <validates/detail/write/row_staging.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>
@@ -52,7 +53,9 @@ class Staging : RowStaging {
           std::optional<std::int64_t> version = {})
       : RowStaging{attempt, mapping, operation, version}, inputs_{inputs} {}
 
-  bool insert(T record) {
+  bool insert(const T& given) {
+    if (report_oversized(given, mapping_, report_)) return refuse(Status::invalid);
+    T record = given;
     const TakenSpellings<T> spellings{record};
     prepare_insert(record, mapping_, &attempt_);
     if constexpr (Versioned<T>) {
@@ -78,21 +81,24 @@ class Staging : RowStaging {
     return insert_row() && judge_groups<Contexts<"create">>(record, {});
   }
 
-  bool update(T after) {
+  bool update(const T& after) {
     static_assert(Versioned<T>,
                   "validates: without lock_version, call update(before, after) or modify");
     if constexpr (Versioned<T>) {
       if (!version_) version_ = static_cast<std::int64_t>(after.*VersionOf<T>::member);
     }
+    if (report_oversized(after, mapping_, report_)) return refuse(Status::invalid);
     const std::optional<T> before = load(KeyTraitsOf<T>::of(after));
-    return before && replace(*before, std::move(after));
+    return before && replace(*before, after);
   }
 
   /// Does what `update` would, with conditions in place of its read. Returns false, with nothing
   /// staged or refused, if conditions cannot replace the read or if a rule fails.
-  bool update_without_read(T after) {
+  bool update_without_read([[maybe_unused]] const T& given) {
     if constexpr (Versioned<T> && all_columns_round_trip<T>() && !needs_stored_row<T> &&
                   !ComparesWithStored<T>) {
+      if (has_oversized(given)) return false;
+      T after = given;
       auto& version = after.*VersionOf<T>::member;
       if (TakenSpellings<T>::are_possible(after)) return false;
       const std::int64_t expected = version_.value_or(static_cast<std::int64_t>(version));
@@ -107,13 +113,16 @@ class Staging : RowStaging {
     return false;
   }
 
-  bool update(const T& before, T after) {
+  bool update(const T& before, const T& after) {
+    if (report_oversized(after, mapping_, report_)) return refuse(Status::invalid);
+    if (KeyTraitsOf<T>::is_oversized_in(before)) return load_row({});
     const std::optional<T> stored = load(KeyTraitsOf<T>::of(before));
     if (!stored) return false;
     Report ignored;
-    if (to_row(*stored, mapping_, ignored) != to_row(before, mapping_, ignored))
+    if (has_oversized(before) ||
+        to_row(*stored, mapping_, ignored) != to_row(before, mapping_, ignored))
       return refuse_as_stale();
-    return replace(*stored, std::move(after));
+    return replace(*stored, after);
   }
 
   bool modify(const KeyOf<T>& key, auto& change) {
@@ -165,7 +174,8 @@ class Staging : RowStaging {
         follow_cascades(attempt_, mapping_, store::project(stored_, mapping_.table.primary_key));
       check_row_was_left_alone();
     }
-    return report_.ok() ? save(before, std::move(after), moved) : refuse(Status::invalid);
+    if (!report_.ok() || report_oversized(after, mapping_, report_)) return refuse(Status::invalid);
+    return save(before, std::move(after), moved);
   }
 
   bool replace(const T& stored, T given) {

@@ -105,6 +105,8 @@ To narrow_or_throw(Integer auto number, const char* otherwise) {
   return static_cast<To>(number);
 }
 
+inline constexpr const char* too_large = "is larger than 64 MiB";
+
 /// Throws `std::range_error` for a value that no column can hold.
 template <class T>
 store::Value encode(const T& value) {
@@ -121,6 +123,7 @@ store::Value encode(const T& value) {
   } else if constexpr (std::floating_point<T>) {
     return value == 0 ? 0.0 : static_cast<double>(value);  // SQLite drops the sign of zero.
   } else if constexpr (ByteString<T>) {
+    if (value.size() > store::max_value_bytes) throw std::range_error{too_large};
     const auto* first = reinterpret_cast<const std::byte*>(value.data());
     return Bytes(first, first + value.size());
   } else if constexpr (CalendarDate<T>) {
@@ -138,6 +141,9 @@ store::Value encode(const T& value) {
   } else if constexpr (AnyFixedDecimal<T>) {
     return value.units;
   } else if constexpr (std::is_convertible_v<const T&, store::Value>) {
+    if constexpr (Text<T>) {
+      if (as_text(value).size() > store::max_value_bytes) throw std::range_error{too_large};
+    }
     return value;
   } else {
     return {};  // `column_type` has refused to compile.

@@ -119,7 +119,7 @@ detail::InboxWorker Inbox::worker() const {
 
 Delivery Inbox::receive(const Message& message) const {
   using Result = detail::StreamTransaction::Result;
-  detail::check_message(message);
+  detail::check_message(message, message.id);
   const detail::InboxWorker call = worker();
   detail::OpenAttempt::forbid(call.storage.store(), "receive",
                               "send the message through an outbox");

@@ -25,14 +25,14 @@ inline void check_message_id(const std::string& id) {
   }
 }
 
-inline void check_message(const Message& message) {
-  check_message_id(message.id);
+/// `id` is the message's own, or the one that it is to get.
+inline void check_message(const Message& message, const std::string& id) {
+  check_message_id(id);
   check_stream_name(message.stream);
   if (message.sequence == std::numeric_limits<std::int64_t>::max())
     throw std::invalid_argument{"a message's sequence must be below 2^63 - 1"};
   if (message.payload.size() > max_payload_bytes) {
-    throw std::length_error{
-        fmt::format("the payload of message '{}' is larger than 16 MiB", message.id)};
+    throw std::length_error{fmt::format("the payload of message '{}' is larger than 16 MiB", id)};
   }
 }
 

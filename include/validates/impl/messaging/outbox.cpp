@@ -41,9 +41,10 @@ Outbox::Outbox(Store& store, std::string name, const OutboxOptions& options)
   store.prepare(pending());
 }
 
-void Outbox::send(Batch& batch, Message message) const {
-  if (message.id.empty()) message.id = detail::random_identifier();
-  detail::check_message(message);
+void Outbox::send(Batch& batch, const Message& message) const {
+  const std::string made_up = message.id.empty() ? detail::random_identifier() : "";
+  const std::string& message_id = message.id.empty() ? made_up : message.id;
+  detail::check_message(message, message_id);
   if (message.sequence) throw std::invalid_argument{"an outbox numbers its messages itself"};
   detail::Draft& draft = detail::attempt_of(batch).draft();
   if (&draft.store() != store_)
@@ -58,7 +59,7 @@ void Outbox::send(Batch& batch, Message message) const {
   const std::int64_t next = counter ? std::get<std::int64_t>((*counter)[sequence]) + 1 : 1;
   draft.put(counters(), {name.text, message.stream, next});
   draft.add(store::insertion(
-      pending(), {name.text, message.stream, next, message.id, detail::stored_time(message),
+      pending(), {name.text, message.stream, next, message_id, detail::stored_time(message),
                   detail::to_bytes(message.payload)}));
 }
 

@@ -2,6 +2,7 @@
 #include <validates/detail/write/bulk_insert.hpp>
 #include <validates/detail/write/write_path.hpp>
 #include <validates/impl/store/position.hpp>
+#include <validates/impl/write/fence_table.hpp>
 #include <validates/impl/write/idempotency_key.hpp>
 #include <validates/impl/write/observation.hpp>
 #include <validates/impl/write/receipt.hpp>
@@ -198,6 +199,7 @@ class BulkInsertRun {
 
 void run_bulk_insert(Store& store, const BulkInsert& bulk) {
   if (bulk.group_size == 0) throw std::invalid_argument{"the group size is zero"};
+  if (bulk.fence) check_fence(*bulk.fence);
   BulkInsertRun{store, bulk}.run();
 }
 

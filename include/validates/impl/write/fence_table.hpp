@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <optional>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace validates::detail {
 
@@ -22,17 +24,22 @@ inline const store::Table& fences_table() {
   return table;
 }
 
-/// Returns the row that holds the fence for the store's current tenant.
-inline store::Row fence_row(Store& store, const Fence& fence,
-                            store::Deadline deadline = store::no_deadline) {
-  store::Row offered{fence.name, fence.issuer, fence.number, fence.acquisition};
-  for (const store::Value& part : offered) {
-    if (!store::why_unstorable(store::Type::text, part).empty() ||
-        store::byte_size(part) > store::max_key_bytes) {
+/// Throws `std::invalid_argument` unless every store can hold the fence.
+inline void check_fence(const Fence& fence) {
+  for (const std::string* text : {&fence.name, &fence.issuer, &fence.acquisition}) {
+    if (text->size() > store::max_key_bytes ||
+        !store::why_unstorable(std::string_view{*text}).empty()) {
       throw std::invalid_argument{
           "a fence's texts must be UTF-8 without NUL, of at most 2,000 bytes"};
     }
   }
+}
+
+/// Returns the row that holds the fence for the store's current tenant.
+inline store::Row fence_row(Store& store, const Fence& fence,
+                            store::Deadline deadline = store::no_deadline) {
+  check_fence(fence);
+  store::Row offered{fence.name, fence.issuer, fence.number, fence.acquisition};
   offered.front() = Tenant{store, fences_table(), deadline}.qualify(fence.name);
   return offered;
 }

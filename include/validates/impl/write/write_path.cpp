@@ -1,6 +1,7 @@
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/store/deadline.hpp>
 #include <validates/detail/write/write_path.hpp>
+#include <validates/impl/write/fence_table.hpp>
 #include <validates/impl/write/idempotency_key.hpp>
 #include <validates/impl/write/observation.hpp>
 #include <validates/impl/write/receipt.hpp>
@@ -34,6 +35,7 @@ class WriteRun {
           request_.operation)};
     }
     if (Report bad = check_key(options_); !bad.ok()) return {Status::invalid, std::move(bad)};
+    if (options_.fence) check_fence(*options_.fence);
     const auto deadline = options_.deadline.value_or(store::no_deadline);
     RowTurns turns{store_, deadline};
     const auto wait = [&](std::chrono::microseconds pause) {

@@ -109,6 +109,7 @@ struct ListLookup {
       const store::Index wanted{columns_of(mapping, {name_of<Members>...})};
       std::size_t index = 0;
       while (mapping.table.indexes.at(index) != wanted) ++index;
+      if ((is_oversized(values) || ...)) return {index};
       try {
         return {index, spellings_of<T, std::get<At>(std::tuple{Members...})...>(
                            to_list_value<std::get<At>(std::tuple{Members...})>(values)...)};
