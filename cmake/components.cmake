@@ -50,7 +50,7 @@ validates_component(write
 validates_component(sqlite
   BRINGS write
   HEADERS store/sqlite
-  NEEDS "SQLite::SQLite3 SQLite3")
+  NEEDS "SQLite::SQLite3 SQLite3 3.35")
 
 validates_component(postgres
   BRINGS write

@@ -17,6 +17,7 @@
 #include <validates/impl/store/sqlite/connection.hpp>
 #include <validates/impl/store/sqlite/fault.hpp>
 #include <validates/impl/store/sqlite/next_key.hpp>
+#include <validates/impl/store/sqlite/version.hpp>
 #include <validates/impl/store/step_executor.hpp>
 #include <validates/impl/store/table_validation.hpp>
 #include <validates/store/store.hpp>
@@ -49,6 +50,7 @@ class Adapter final : public Store {
         timeout_{checked_timeout(timeout)},
         writer_{1, opener(sync_each_commit)},
         readers_{max_readers, opener(sync_each_commit)} {
+    require_supported_version(sqlite3_libversion_number());
     borrow(writer_, no_deadline)->restore_locks_after_fork();
   }
 
@@ -58,6 +60,7 @@ class Adapter final : public Store {
         timeout_{timeout},
         writer_{1, [connection](auto) { return std::make_unique<Connection>(connection); }},
         readers_{0, {}} {
+    require_supported_version(sqlite3_libversion_number());
     if (connection == nullptr) throw std::invalid_argument{"the SQLite connection is null"};
   }
 
