@@ -1,3 +1,5 @@
+#include <validates/impl/store/sql/sql_step_executor.hpp>
+#include <validates/impl/store/sqlite/connection.hpp>
 #include <validates/write/repository.hpp>
 
 #include "support/raw_sql.hpp"
@@ -163,9 +165,11 @@ TEST_CASE("SQLite finds other spellings behind a time, and in a UTF-16 file") {
   support::RawSqlite sql{":memory:"};
   sql("PRAGMA encoding = 'UTF-16le';"
       "CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT NOT NULL, at TIMESTAMP NOT NULL);"
-      "INSERT INTO t VALUES (1, 'Ÿé', '1970-01-01T01:00:00+01:00'), (2, 'ÿÉ', '1970-01-02')");
+      "INSERT INTO t VALUES (1, 'Ÿé', '1970-01-01T01:00:00+01:00'), (2, 'ÿÉ', '1970-01-02 00:00')");
   const std::string columns = GENERATE("at, lower(name)", "lower(name), at");
   sql("CREATE UNIQUE INDEX named ON t (" + columns + ")");
+  // An irregular time makes the statements nest most deeply.
+  if (GENERATE(false, true)) sql("INSERT INTO t VALUES (9, 'x', '1999-01-01 00:00:00+00:07')");
   validates::SqliteStore store{sql.get()};
   const Table table{"t",
                     {{"id"}, {"name", Type::text}, {"at", Type::timestamp}},
@@ -174,6 +178,55 @@ TEST_CASE("SQLite finds other spellings behind a time, and in a UTF-16 file") {
   CHECK(store.commit({{insertion(table, {3, "ÿé", 0})}}) ==
         Failure{0, {{Violation::Kind::unique}}});
   CHECK_FALSE(store.commit({{insertion(table, {4, "ÿé", 1})}}));
+  Row ids;
+  static_cast<void>(
+      store.list({.table = &table, .prefix = {"ŸÉ", 0}}, [&](Row& row) { ids.push_back(row[0]); }));
+  CHECK(ids == Row{1});
+}
+
+TEST_CASE("other spellings are found in any encoding of PostgreSQL") {
+  const std::string encoding = GENERATE("SQL_ASCII", "LATIN1", "WIN1252");
+  CAPTURE(encoding);
+  const support::Database unique{"postgres"};
+  const std::string server = support::shared_postgres().conninfo();
+  support::RawPostgres{server}("CREATE DATABASE " + unique.name() +
+                               " TEMPLATE template0 ENCODING '" + encoding +
+                               "' LOCALE_PROVIDER libc LOCALE 'C'");
+  validates::PostgresStore store{server + " client_encoding=UTF8 dbname=" + unique.name()};
+  const People people{store, "people"};
+  people.create_table();
+  // LATIN1 lacks other spellings of each of the last three letters.
+  REQUIRE(people.insert({1, "Élÿks"}).ok());
+  CHECK(id_named(people, "élÿKS") == 1);
+  CHECK(summary(people.insert({2, "élÿks"})) == taken);
+}
+
+TEST_CASE("only a step that may give a row new text beyond ASCII needs the search") {
+  using namespace validates::store;
+  support::RawSqlite sql{":memory:"};
+  const Table table{"t",
+                    {{"id"}, {"name", Type::text}, {"team"}, {"count"}},
+                    {0},
+                    {{.columns = {1, 2}, .unique = true, .ignore_case = true}}};
+  validates::SqliteStore{sql.get()}.prepare(table);
+  detail::sqlite::Connection session{sql.get()};
+  const auto binding = detail::BindingCache{}.get(session, table);
+  const auto needs = [&](const Step& step) {
+    return detail::may_need_spelling_search(step, *binding);
+  };
+  const auto update = [&](const Assignment& assignment,
+                          const std::vector<Condition>& conditions = {}) {
+    return Step{Action::update, &table, {1}, conditions, {assignment}};
+  };
+  CHECK_FALSE(needs(insertion(table, {1, "Kate", 1, 0})));
+  CHECK_FALSE(needs(insertion(table, {1, "日本", 1, 0})));
+  CHECK(needs(insertion(table, {1, "Zoë", 1, 0})));
+  CHECK_FALSE(needs(update({3, 1})));
+  CHECK_FALSE(needs(update({1, "Kate"})));
+  CHECK(needs(update({1, "Zoë"}, {{1, Relation::equal, "Kate"}})));
+  CHECK(needs(update({2, 2})));
+  CHECK(needs(update({2, 2}, {{1, Relation::equal, "Zoë"}})));
+  CHECK_FALSE(needs(update({2, 2}, {{1, Relation::equal, "Kate"}})));
 }
 
 }  // namespace case_folding_test

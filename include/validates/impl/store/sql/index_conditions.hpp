@@ -10,8 +10,10 @@
 #include <range/v3/algorithm/contains.hpp>
 
 #include <cstddef>
+#include <numeric>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace validates::store::detail {
@@ -33,13 +35,30 @@ class IndexConditions {
     for (std::size_t at = 0; at < wanted.size(); ++at)
       conditions.push_back(equals(outer_, at, wanted[at], time_column.has_value()));
     if (!time_column) return conditions;
-
-    std::vector<std::size_t> positions;
-    while (positions.size() < wanted.size()) positions.push_back(positions.size());
     conditions.push_back(
-        fmt::format("{} = {}", outer_.name(*time_column),
-                    dialect_.stored_spelling(time_search(*time_column, positions, wanted))));
+        fmt::format("{} = {}", outer_.name(*time_column), stored_time(*time_column, wanted)));
     return conditions;
+  }
+
+  /// Does what `matching` does for a whole entry whose first value is a subquery. The search for a
+  /// time gets that value from beside it, since a parser may limit how deeply queries nest.
+  [[nodiscard]] Terms matching_found_text(Terms wanted) const {
+    Terms conditions = matching(wanted);
+    if (const std::optional<std::size_t> time_column = binding_.time_key_column(which_)) {
+      const std::string subquery = std::exchange(wanted.front(), "found.spelling");
+      conditions.back() =
+          fmt::format("{} = (SELECT {} FROM (SELECT {} AS spelling) AS found)",
+                      outer_.name(*time_column), stored_time(*time_column, wanted), subquery);
+    }
+    return conditions;
+  }
+
+  /// Returns an expression that is null unless some row has the wanted entry.
+  [[nodiscard]] std::string any_match(const Terms& wanted) const {
+    if (const std::optional<std::size_t> time_column = binding_.time_key_column(which_))
+      return stored_time(*time_column, wanted);
+    return fmt::format("(SELECT 1 FROM {} AS t{} LIMIT 1)", binding_.sql_name,
+                       where_clause(matching(wanted)));
   }
 
   /// Returns the condition that the first column of some entry starts with the first wanted value.
@@ -98,6 +117,13 @@ class IndexConditions {
     for (const std::size_t column : index_.columns)
       conditions.push_back(outer_.name(column) + " IS NOT NULL");
     return conditions;
+  }
+
+  /// Returns a subquery for the spelling of the time in the row that has the wanted values.
+  [[nodiscard]] std::string stored_time(std::size_t time_column, const Terms& wanted) const {
+    std::vector<std::size_t> all(wanted.size());
+    std::iota(all.begin(), all.end(), 0);
+    return dialect_.stored_spelling(time_search(time_column, all, wanted));
   }
 
   /// Describes the search for a time among the rows that have the wanted values at `positions`.

@@ -82,8 +82,7 @@ class OtherSpellingQuery {
   }
 
   [[nodiscard]] std::string is_stored(std::string text) const {
-    return fmt::format("(SELECT 1 FROM {} AS t{} LIMIT 1) IS NOT NULL", binding_.sql_name,
-                       where_clause(conditions_.matching(entry_with(std::move(text)))));
+    return conditions_.any_match(entry_with(std::move(text))) + " IS NOT NULL";
   }
 
   const TableBinding& binding_;

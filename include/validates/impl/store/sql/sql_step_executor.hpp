@@ -230,7 +230,11 @@ class SqlStepExecutor final : public StepExecutor {
       if (!may_miss || !is_indexed(index, row) || ranges::none_of(changed, affects_index)) continue;
       for (const Row& holder :
            scan(table, {.index = which, .prefix = project(row, index.columns)})) {
-        if (project(holder, table.primary_key) != project(row, table.primary_key))
+        // Another spelling of the text is left to `has_other_spelling`.
+        const bool has_same_text =
+            !binding.folds_only_ascii(which) || fold_case(index, {holder[index.columns[0]]}) ==
+                                                    fold_case(index, {row[index.columns[0]]});
+        if (has_same_text && project(holder, table.primary_key) != project(row, table.primary_key))
           return Violation{Violation::Kind::unique, which};
       }
     }

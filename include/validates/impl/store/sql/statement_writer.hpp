@@ -159,8 +159,10 @@ class StatementWriter {
   Terms prefix_conditions(std::optional<std::size_t> which, const Row& prefix) {
     Terms wanted = index_operands(which, prefix);
     if (which && prefix.size() == table_.indexes[*which].columns.size() &&
-        binding_.misses_spellings(*which, prefix.front()))
+        binding_.misses_spellings(*which, prefix.front())) {
       wanted.front() = spelling_query(*which, wanted, prefix.front()).own_or_other();
+      return IndexConditions{binding_, which}.matching_found_text(std::move(wanted));
+    }
     return IndexConditions{binding_, which}.matching(wanted);
   }
 
