@@ -153,7 +153,7 @@ TEST_CASE_METHOD(TwoBuilds, "the library's SQLite index means the same with and 
   by_plain.create_table();
   CHECK(summary(by_plain.insert({1, "É@x"})) == "applied");
   CHECK(summary(by_icu.insert({2, "É@X"})) == "conflict label:taken");
-  CHECK(summary(by_icu.insert({3, "é@x"})) == "applied");
+  CHECK(summary(by_icu.insert({3, "é@x"})) == "conflict label:taken");
   CHECK(by_icu.find_by<&Reading::label>("É@X").value_or(Reading{}).id == 1);
   CHECK(plain("PRAGMA integrity_check") + icu("PRAGMA integrity_check") == "ok|ok|");
   CHECK(by_icu.verify_table().empty());

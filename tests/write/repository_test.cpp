@@ -166,7 +166,8 @@ TEST_CASE("uniqueness follows its options, and a dry run foresees the refusal") 
   const std::pair<User, std::string> inserts[] = {
       {{.id = 1, .email = "Ada@é", .phone = "1", .admin = true}, ""},
       {{.id = 2, .email = "aDA@é"}, "email:taken"},
-      {{.id = 2, .email = "ada@É"}, ""},
+      {{.id = 2, .email = "ada@É"}, "email:taken"},
+      {{.id = 2, .email = "ada@è"}, ""},
       {{.id = 3, .email = "ada@é", .deleted_at = 5}, ""},
       {{.id = 4, .email = "ada@é", .deleted_at = 5}, ""},
       {{.id = 5, .email = "b", .phone = "1"}, "phone:taken"},
