@@ -47,12 +47,12 @@ struct Writer {
 /// Reads through two connections in turn, so that at every moment one of them has a snapshot.
 class OverlappingReads {
  public:
-  explicit OverlappingReads(const std::filesystem::path& file) : readers_{{file}, {file}} {
-    for (Reader& reader : readers_)
-      reader.sql("PRAGMA busy_timeout = 10000; BEGIN; SELECT id FROM t");
+  explicit OverlappingReads(const std::filesystem::path& file) : first_{file}, second_{file} {
+    for (support::RawSqlite* reader : {&first_, &second_})
+      (*reader)("PRAGMA busy_timeout = 10000; BEGIN; SELECT id FROM t");
     thread_ = std::thread{[this] {
       for (std::size_t turn = 0; !stop_; ++turn) {
-        readers_[turn % 2].sql("COMMIT; BEGIN; SELECT id FROM t");
+        (turn % 2 == 0 ? first_ : second_)("COMMIT; BEGIN; SELECT id FROM t");
         std::this_thread::sleep_for(std::chrono::milliseconds{2});
       }
     }};
@@ -65,12 +65,8 @@ class OverlappingReads {
   }
 
  private:
-  struct Reader {
-    std::filesystem::path file;
-    support::RawSqlite sql{file};
-  };
-
-  Reader readers_[2];
+  support::RawSqlite first_;
+  support::RawSqlite second_;
   std::atomic<bool> stop_ = false;
   std::thread thread_;
 };
