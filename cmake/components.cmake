@@ -43,13 +43,14 @@ validates_component(write
   HEADERS store/ write/ lock/ messaging/
   NEEDS "Boost::headers Boost 1.81 CONFIG"
         "range-v3::range-v3 range-v3 CONFIG"
+        "utf8proc::utf8proc Utf8proc MODULE"
         "xxHash::xxhash xxHash MODULE"
         "Threads::Threads Threads")
 
 validates_component(sqlite
   BRINGS write
   HEADERS store/sqlite
-  NEEDS "SQLite::SQLite3 SQLite3")
+  NEEDS "SQLite::SQLite3 SQLite3 3.35")
 
 validates_component(postgres
   BRINGS write

@@ -122,7 +122,8 @@ inline std::optional<Conversion> conversion_for(const StoredColumn& column, Type
     return std::nullopt;
   return Conversion{.read = "validates_units({0}, {2}, {3})",
                     .scale = form->scale,
-                    .to_parameter = decimal_to_parameter};
+                    .to_parameter = decimal_to_parameter,
+                    .range_end = "validates_range_end({0}, {1}, {2})"};
 }
 
 /// Returns whether numeric affinity would turn the text into a number, as it turns " 007" into 7.
@@ -211,6 +212,7 @@ inline constexpr Dialect dialect{
     .may_be_time = may_be_time,
     .parsed_time = [](const std::string& column) { return "validates_time(" + column + ")"; },
     .position_needs_text = [](const StoredColumn&, Type type) { return type == Type::timestamp; },
+    .position_in_text = "instr({1}, {0})",
     .auto_increment = " AUTOINCREMENT",
     .stores_decimal_units = true,
     .seeks_key_in_tuple = false,
