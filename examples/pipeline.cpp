@@ -1,6 +1,7 @@
 // A shop's outbox feeds a Redis stream, and two consumer processes share one inbox behind a
 // consumer group. Events arrive twice and out of order, and each takes effect once and in order.
-// VALIDATES_REDIS names the server, as redis://HOST:PORT.
+// VALIDATES_REDIS names the server, as redis://HOST:PORT. Start it with
+// `redis-server --appendonly yes --appendfsync always`.
 
 #include <validates/messaging/inbox.hpp>
 #include <validates/messaging/outbox.hpp>

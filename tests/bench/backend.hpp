@@ -41,7 +41,9 @@ struct Backend {
   [[nodiscard]] std::unique_ptr<validates::Store> open() const {
     using Synchronous = validates::SqliteOptions::Synchronous;
     if (postgres) return std::make_unique<validates::PostgresStore>(postgres->conninfo());
-    if (redis) return std::make_unique<validates::RedisStore>(redis->url());
+    if (redis)
+      return std::make_unique<validates::RedisStore>(
+          redis->url(), validates::RedisOptions{.accept_data_loss = !has_syncs});
     if (store_kind == "memory") return std::make_unique<validates::MemoryStore>();
     return std::make_unique<validates::SqliteStore>(
         file(), validates::SqliteOptions{.synchronous =

@@ -51,7 +51,7 @@ void drain(benchmark::State& state, const std::string& kind) {
 /// Holds them for five TTLs, then has a rival try each.
 void many_locks(benchmark::State& state) {
   const support::RedisServer server;
-  validates::RedisLeases leases{server.url()};
+  validates::RedisLeases leases{server.url(), {.accept_data_loss = true}};
   const validates::LockFactory factory{leases, {.ttl = 3s}};
   std::vector<validates::Lock> locks;
   while (state.KeepRunning()) {

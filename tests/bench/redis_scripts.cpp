@@ -51,9 +51,7 @@ class OneScriptStore final : public validates::ForwardingStore {
 /// A server of its own, which never syncs.
 struct OwnServer {
   support::RedisServer server;
-  validates::RedisOptions options;
-  OneScriptStore::Client client{server.url(), options.key_namespace, options.timeout,
-                                options.pool_size};
+  OneScriptStore::Client client{server.url(), {.accept_data_loss = true}};
 };
 
 /// Times keyed inserts, or the keyed updates that follow them.

@@ -111,7 +111,8 @@ class RedisAdmin {
 TEST_CASE("Redis at maxclients is busy, and a store makes do with what it has") {
   const bool logs_in = GENERATE(false, true);
   CAPTURE(logs_in);
-  support::Settings settings{{"maxclients", "1"}};
+  support::Settings settings = support::RedisServer::durable();
+  settings["maxclients"] = "1";
   if (logs_in) settings["requirepass"] = "hunter2";
   const support::RedisServer server{settings};
   const std::string url =
@@ -126,7 +127,7 @@ TEST_CASE("Redis at maxclients is busy, and a store makes do with what it has") 
 
 TEST_CASE("after READONLY, a Redis store drops its connections and tries one new one") {
   const support::RedisServer primary;
-  const support::RedisServer server;
+  const support::RedisServer server{support::RedisServer::durable()};
   RedisAdmin admin{server.url()};
   RedisStore store{server.url(), {.timeout = 60s}};
   store.prepare(numbers());
@@ -164,8 +165,8 @@ TEST_CASE("after READONLY, a Redis store drops its connections and tries one new
 }
 
 TEST_CASE("a Redis write follows a failover to the new primary") {
-  const support::RedisServer former;
-  const support::RedisServer successor;
+  const support::RedisServer former{support::RedisServer::durable()};
+  const support::RedisServer successor{support::RedisServer::durable()};
   RedisStore store{former.url()};
   store.prepare(numbers());
   RedisStore{successor.url()}.prepare(numbers());

@@ -48,8 +48,10 @@ struct Remote {
         relay{kind == "redis" ? std::stoi(db.url().substr(db.url().rfind(':') + 1))
                               : support::shared_postgres().port()} {
     if (kind == "redis") {
-      store = std::make_unique<validates::RedisStore>(support::RedisServer::url(relay.port()),
-                                                      validates::RedisOptions{db.name(), 1h});
+      store = std::make_unique<validates::RedisStore>(
+          support::RedisServer::url(relay.port()),
+          validates::RedisOptions{
+              .key_namespace = db.name(), .timeout = 1h, .accept_data_loss = true});
     } else {
       store = std::make_unique<validates::PostgresStore>(
           fmt::format("{} port={}", db.conninfo(), relay.port()),
@@ -201,7 +203,8 @@ TEST_CASE("a lock's wait gives up on a request that has no answer", "[threads]")
   if (kind == "one server") {
     leases = std::make_unique<validates::RedisLeases>(
         support::RedisServer::url(remote.relay.port()),
-        validates::RedisLeaseOptions{remote.db.name(), 1h});
+        validates::RedisLeaseOptions{
+            .key_namespace = remote.db.name(), .timeout = 1h, .accept_data_loss = true});
   } else {
     leases = std::make_unique<validates::StoreLeases>(*remote.store);
   }
@@ -216,7 +219,7 @@ TEST_CASE("a lock's wait gives up on a request that has no answer", "[threads]")
 TEST_CASE("a lock's wait gives up on a quorum that has no answer", "[threads]") {
   std::deque<support::RedisServer> servers(3);
   validates::QuorumLeases leases{{servers[0].url(), servers[1].url(), servers[2].url()},
-                                 {.timeout = 1h}};
+                                 {.timeout = 1h, .accept_data_loss = true}};
   validates::Lock lock = validates::LockFactory{leases}.make("name");
   servers[0].freeze();
   servers[1].freeze();

@@ -89,8 +89,10 @@ class Restored {
 
   /// Only the kind "redis" has these.
   [[nodiscard]] validates::RedisLeases redis_leases() const {
-    return validates::RedisLeases{
-        redis_->url(), {.key_namespace = redis_->name(), .timeout = std::chrono::seconds{30}}};
+    return validates::RedisLeases{redis_->url(),
+                                  {.key_namespace = redis_->name(),
+                                   .timeout = std::chrono::seconds{30},
+                                   .accept_data_loss = true}};
   }
 
  private:

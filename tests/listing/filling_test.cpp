@@ -85,8 +85,9 @@ TEST_CASE("an interrupted fill on Redis is never read, and resumes") {
   const int without_rows = relay.round_trips() - before_idle;
 
   // The fill takes 500 rows at a time, and is cut off after its fourth step.
-  validates::RedisStore impatient{fmt::format("redis://127.0.0.1:{}", relay.port()),
-                                  {.key_namespace = db.name(), .timeout = std::chrono::seconds{1}}};
+  validates::RedisStore impatient{
+      fmt::format("redis://127.0.0.1:{}", relay.port()),
+      {.key_namespace = db.name(), .timeout = std::chrono::seconds{1}, .accept_data_loss = true}};
   support::created<Book>(impatient, "warm_up");
   relay.plan({.harm = support::Relay::Harm::stall, .spared = without_rows + 2});
   CHECK_THROWS_AS((Books{impatient, "books"}.create_table()), validates::StoreError);

@@ -32,7 +32,7 @@ struct Local {
 };
 
 RedisLeases client_of(const RedisServer& server) {
-  return RedisLeases{server.url(), {.timeout = patience}};
+  return RedisLeases{server.url(), {.timeout = patience, .accept_data_loss = true}};
 }
 
 TEST_CASE_METHOD(Local, "senseless TTLs, names and quorums are refused") {
@@ -111,7 +111,8 @@ TEST_CASE_METHOD(Local, "a lock that may have been granted unseen is freed with 
 TEST_CASE("an acquire whose reply is cut off is held once", "[threads]") {
   const RedisServer server;
   Relay relay{server.port()};
-  RedisLeases leases{RedisServer::url(relay.port()), {.timeout = patience}};
+  RedisLeases leases{RedisServer::url(relay.port()),
+                     {.timeout = patience, .accept_data_loss = true}};
   Lock lock = LockFactory{leases}.make("name");
   REQUIRE(is_free(leases, "name"));
   relay.plan({});
@@ -142,7 +143,7 @@ TEST_CASE("a server that is down is an error to acquire, and none to release", "
 
 TEST_CASE("a frozen server is asked nothing after the deadline", "[threads]") {
   const RedisServer server;
-  RedisLeases leases{server.url(), {.timeout = 200ms}};
+  RedisLeases leases{server.url(), {.timeout = 200ms, .accept_data_loss = true}};
   sites::Tapped tapped{leases};
   Lock lock = LockFactory{tapped}.make("name");
   REQUIRE(lock.try_lock_for(patience));
@@ -155,7 +156,7 @@ TEST_CASE("a frozen server is asked nothing after the deadline", "[threads]") {
 
 TEST_CASE("a quorum grants nothing with three of five down or frozen", "[threads]") {
   Site site{GENERATE("quorum, two down", "quorum, two frozen")};
-  QuorumLeases leases{site.urls(), {.timeout = 100ms}};
+  QuorumLeases leases{site.urls(), {.timeout = 100ms, .accept_data_loss = true}};
   site.servers[1].kill();
   CHECK_THROWS_WITH(LockFactory{leases}.make("name").try_lock_for(20ms),
                     Contains("of 5 Redis servers answered"));
@@ -166,7 +167,7 @@ TEST_CASE("a quorum that breaks up before the write-back is unreachable, not hel
   Relay relay{site.servers[1].port()};
   std::vector<std::string> urls = site.urls();
   urls[1] = RedisServer::url(relay.port());
-  QuorumLeases leases{urls, {.timeout = patience}};
+  QuorumLeases leases{urls, {.timeout = patience, .accept_data_loss = true}};
   REQUIRE(is_free(leases, "name"));
   relay.plan({.spared = 1});
   CHECK_THROWS_WITH(is_free(leases, "name"), Contains("only 2 of 5"));
@@ -175,7 +176,7 @@ TEST_CASE("a quorum that breaks up before the write-back is unreachable, not hel
 
 TEST_CASE("a quorum that answers after the lease's validity grants nothing", "[threads]") {
   const Site site{"quorum"};
-  QuorumLeases leases{site.urls(), {.timeout = patience}};
+  QuorumLeases leases{site.urls(), {.timeout = patience, .accept_data_loss = true}};
   for (std::size_t at = 0; at < 3; ++at) site.servers[at].freeze();
   auto slow =
       std::async(std::launch::async, [&] { return leases.acquire({"name", "me", 1, 100ms}); });
@@ -212,7 +213,7 @@ TEST_CASE("a quorum's fences rise whichever majority grants, and a minority is g
       REQUIRE(server.acquire(rival));  // the former round has left nothing
       if (open[at]) server.release(rival);
     }
-    QuorumLeases leases{site.urls(), {.timeout = patience}};
+    QuorumLeases leases{site.urls(), {.timeout = patience, .accept_data_loss = true}};
     Lock lock = LockFactory{leases}.make("name");
     const std::unique_lock held{lock, std::try_to_lock};
     REQUIRE(held.owns_lock() == (open.count() == 3));

@@ -66,8 +66,10 @@ class Site {
     constexpr std::chrono::seconds timeout{5};
     if (servers.empty()) return std::make_unique<StoreLeases>(store);
     if (servers.size() == 1)
-      return std::make_unique<RedisLeases>(urls()[0], RedisLeaseOptions{.timeout = timeout});
-    return std::make_unique<QuorumLeases>(urls(), QuorumOptions{.timeout = timeout});
+      return std::make_unique<RedisLeases>(
+          urls()[0], RedisLeaseOptions{.timeout = timeout, .accept_data_loss = true});
+    return std::make_unique<QuorumLeases>(
+        urls(), QuorumOptions{.timeout = timeout, .accept_data_loss = true});
   }
 
   validates::Leases& leases() {

@@ -17,7 +17,7 @@
 int main(int count, char** words) try {
   if (count < 2) throw std::invalid_argument{"usage: with_servers COMMAND [ARGUMENT...]"};
   const support::PostgresServer postgres;
-  const support::RedisServer redis;
+  const support::RedisServer redis{support::RedisServer::durable()};
 
   std::string env = "env";
   std::string conninfo = "VALIDATES_POSTGRES=" + postgres.conninfo();

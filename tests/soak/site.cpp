@@ -57,8 +57,11 @@ Connection Site::connect(std::chrono::milliseconds timeout, std::optional<int> p
   using namespace validates;
   if (store_ == "redis") {
     const std::string url = support::RedisServer::url(port.value_or(server_->port()));
-    return {std::make_unique<RedisStore>(url, RedisOptions{.timeout = timeout}),
-            std::make_unique<RedisLeases>(url, RedisLeaseOptions{.timeout = timeout})};
+    const bool unsynced = durability_ != Durability::synced;
+    return {std::make_unique<RedisStore>(
+                url, RedisOptions{.timeout = timeout, .accept_data_loss = unsynced}),
+            std::make_unique<RedisLeases>(
+                url, RedisLeaseOptions{.timeout = timeout, .accept_data_loss = unsynced})};
   }
 
   std::unique_ptr<Store> store;

@@ -5,6 +5,7 @@
 #include <validates/impl/store/redis/value_encoding.hpp>
 #include <validates/store/redis.hpp>
 
+#include "support/redis_admin.hpp"
 #include "support/servers.hpp"
 #include "support/store_fault.hpp"
 
@@ -37,14 +38,7 @@ Table people() {
   return {"people", {{"id"}, {"name", Type::text}}, {0}, {{.columns = {1}, .unique = true}}};
 }
 
-/// Runs a command as the server's operator would.
-redis::Fields admin(const RedisServer& server, const redis::Command& command) {
-  redis::Connection connection{redis::parse_url(server.url())};
-  const redis::Reply reply = connection.call(command, std::chrono::steady_clock::now() + 30s);
-  REQUIRE(reply.error == "");
-  return reply.fields;
-}
-
+using support::admin;
 using support::fault;
 
 /// Starts a server for one test, and stores one person in it.
@@ -61,7 +55,7 @@ struct Fixture {
 
   std::vector<Row> by_name() { return store.scan(table, {.index = 0, .limit = 100}); }
 
-  RedisServer server;
+  RedisServer server{RedisServer::durable()};
   RedisStore store{server.url()};
   Table table = people();
 };
@@ -121,7 +115,8 @@ TEST_CASE_METHOD(Fixture, "a Redis URL gives the user, password and database", "
     return fmt::format("redis://{}127.0.0.1:{}/3", login, server.port());
   };
   admin(server, {"ACL", "SETUSER", "app", "on", ">s@cret", "~{validates}:*", "+evalsha", "+eval",
-                 "+script|load", "+info", "+select", "+time", "+type", "+@hash", "+@sortedset"});
+                 "+script|load", "+info", "+config|get", "+select", "+time", "+type", "+@hash",
+                 "+@sortedset"});
   RedisStore app{url("app:s%40cret@")};
   app.prepare(table);
   CHECK(!app.read(table, {1}));
@@ -294,7 +289,7 @@ struct BothScripts : Fixture {
     return rows;
   }
 
-  redis::Client reference{server.url(), "reference", 10s, 1};
+  redis::Client reference{server.url(), {.key_namespace = "reference"}};
   Value started = store.now().time_since_epoch().count();
   Value first = validates::Bytes{std::byte{0}, std::byte{0xFF}, std::byte{0}};
   Value second = validates::Bytes{};
@@ -448,7 +443,7 @@ TEST_CASE_METHOD(Fixture, "a Redis table that is widened keeps its indexes", "[s
 }
 
 TEST_CASE("Redis namespaces stay apart, each under one hash tag", "[store][redis]") {
-  const RedisServer server;
+  const RedisServer server{RedisServer::durable()};
   int id = 0;
   for (const char* key_namespace : {"a", "a}", "a%7D", "}:table:"}) {
     RedisStore store{server.url(), {.key_namespace = key_namespace}};

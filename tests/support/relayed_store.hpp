@@ -22,7 +22,8 @@ struct RelayedStore {
                               : shared_postgres().port()} {
     if (kind == "redis") {
       store = std::make_unique<validates::RedisStore>(
-          fmt::format("redis://127.0.0.1:{}", relay.port()), validates::RedisOptions{db.name()});
+          fmt::format("redis://127.0.0.1:{}", relay.port()),
+          validates::RedisOptions{.key_namespace = db.name(), .accept_data_loss = true});
     } else {
       store = std::make_unique<validates::PostgresStore>(
           fmt::format("{} port={}", db.conninfo(), relay.port()));

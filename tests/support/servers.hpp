@@ -86,7 +86,8 @@ class PgBouncer : public Server {
   [[nodiscard]] std::string conninfo() const { return PostgresServer::conninfo(port()); }
 };
 
-/// Its data survives `kill` only with the settings `durable()`.
+/// Its data survives `kill` only with the settings `durable()`. Without them, a store or leases
+/// need the option `accept_data_loss`.
 class RedisServer : public Server {
  public:
   explicit RedisServer(Settings settings = {});

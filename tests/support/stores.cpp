@@ -83,7 +83,7 @@ std::unique_ptr<validates::Store> Database::open() const {
   if (kind == "postgres") return std::make_unique<validates::PostgresStore>(conninfo());
   if (kind == "redis")
     return std::make_unique<validates::RedisStore>(
-        url(), validates::RedisOptions{.key_namespace = name()});
+        url(), validates::RedisOptions{.key_namespace = name(), .accept_data_loss = true});
   throw std::logic_error{kind + " is not persistent"};
 }
 

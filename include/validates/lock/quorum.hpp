@@ -19,6 +19,9 @@ struct QuorumOptions {
   std::string key_namespace = "validates";
   /// The timeout applies to each round of requests to the servers. Keep it far below the TTL.
   std::chrono::milliseconds timeout{200};
+  /// If true, servers that do not sync each write to disk, or that hide their settings, count
+  /// towards a majority. After a crash of such a server, two holders can have one lock.
+  bool accept_data_loss = false;
 };
 
 /// Keeps each lease on a majority of three or more independent Redis servers, as Redlock does. It

@@ -23,6 +23,9 @@ struct RedisLeaseOptions {
   /// The timeout applies to each exchange with the server. Keep it well below a third of the TTL.
   std::chrono::milliseconds timeout = std::chrono::seconds{1};
   std::size_t pool_size = 8;
+  /// If true, the leases also take a server that does not sync each write to disk, or that hides
+  /// its settings. After a crash of that server, two holders can have one lock and the same fence.
+  bool accept_data_loss = false;
 };
 
 /// Keeps leases on one Redis server, and connects when it is first used. The URL has the form that

@@ -18,15 +18,17 @@ struct RedisOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds{10};
   /// The store keeps at most this many connections open at once.
   std::size_t pool_size = 8;
+  /// If true, the store also takes a server that does not sync each commit to disk, or that hides
+  /// its settings. A crash of that server can undo commits that have been acknowledged.
+  bool accept_data_loss = false;
 };
 
-/// Keeps tables on a Redis server of version 7 or later. Commits are as durable as that server's
-/// settings make them. Each process must open its own store: in a forked child, every call on an
-/// inherited store throws `StoreError`.
+/// Keeps tables on a Redis server of version 7 or later. Each process must open its own store: in a
+/// forked child, every call on an inherited store throws `StoreError`.
 class RedisStore final : public ForwardingStore {
  public:
   /// Connects to `redis://[[user]:password@]host[:port][/database]`. Throws `StoreError` unless
-  /// the server's `maxmemory-policy` is `noeviction`.
+  /// the server's `maxmemory-policy` is `noeviction` and the server syncs each commit to disk.
   explicit RedisStore(std::string_view url, const RedisOptions& options = {});
 };
 

@@ -12,7 +12,7 @@
 namespace validates {
 
 QuorumLeases::QuorumLeases(const std::vector<std::string>& urls, const QuorumOptions& options)
-    : client_{std::in_place, urls, options.key_namespace, options.timeout} {}
+    : client_{std::in_place, urls, options} {}
 
 QuorumLeases::~QuorumLeases() = default;
 

@@ -5,6 +5,7 @@
 #include <validates/impl/store/pool.hpp>
 #include <validates/impl/store/redis/url.hpp>
 #include <validates/lock/leases.hpp>
+#include <validates/lock/quorum.hpp>
 
 #include <fmt/format.h>
 #include <range/v3/algorithm/count.hpp>
@@ -32,10 +33,9 @@ class QuorumClient {
   using Grant = Leases::Grant;
   using Renewal = Leases::Renewal;
 
-  QuorumClient(const std::vector<std::string>& urls, const std::string& key_namespace,
-               std::chrono::milliseconds timeout)
-      : issuer_{"quorum " + key_namespace},
-        timeout_{store::detail::checked_timeout(timeout)},
+  QuorumClient(const std::vector<std::string>& urls, const QuorumOptions& options)
+      : issuer_{"quorum " + options.key_namespace},
+        timeout_{store::detail::checked_timeout(options.timeout)},
         majority_{(urls.size() / 2) + 1} {
     std::set<std::string> addresses;
     for (const std::string& url : urls)
@@ -43,7 +43,7 @@ class QuorumClient {
     if (addresses.size() < 3 || addresses.size() != urls.size()) {
       throw std::invalid_argument{"a quorum needs three or more Redis servers, each named once"};
     }
-    for (const std::string& url : urls) members_.all.emplace_back(url, key_namespace, timeout_);
+    for (const std::string& url : urls) members_.all.emplace_back(url, options);
   }
 
   /// Throws `StoreError` if fewer than a majority of the servers answer in either of the two
@@ -123,6 +123,8 @@ class QuorumClient {
   std::nullopt_t give_up(const Lease& lease, const Poll<Answer>& last, SteadyTime deadline) {
     release_everywhere(lease, last.answers.size(), deadline);
     if (last.answers.size() >= majority_) return std::nullopt;
+    if (members_.all.size() - last.refusals.size() < majority_)
+      throw StoreError{last.refusals.front()};
     throw StoreError{
         StoreError::Cause::unreachable,
         fmt::format("only {} of {} Redis servers answered in time{}", last.answers.size(),

@@ -3,6 +3,8 @@
 #include <validates/impl/lock/lease_validity.hpp>
 #include <validates/impl/lock/redis_node.hpp>
 #include <validates/lock/leases.hpp>
+#include <validates/lock/quorum.hpp>
+#include <validates/store/store_error.hpp>
 
 #include <algorithm>
 #include <chrono>
@@ -28,9 +30,8 @@ class QuorumMember {
  public:
   using Job = std::function<void(RedisNode&)>;
 
-  QuorumMember(std::string_view url, std::string_view key_namespace,
-               std::chrono::milliseconds timeout)
-      : node_{url, key_namespace, timeout, 1} {}
+  QuorumMember(std::string_view url, const QuorumOptions& options)
+      : node_{url, options.key_namespace, {options.timeout, 1, options.accept_data_loss}} {}
   QuorumMember(const QuorumMember&) = delete;
   QuorumMember& operator=(const QuorumMember&) = delete;
 
@@ -75,6 +76,8 @@ template <class Answer>
 struct Poll {
   std::vector<Answer> answers{};
   std::vector<std::string> faults{};
+  /// These are the faults that waiting does not cure, such as a server's settings.
+  std::vector<StoreError> refusals{};
 };
 
 /// Sends the request to all members at once. Returns the replies when `enough` accepts them, when
@@ -99,6 +102,10 @@ Poll<Answer> poll_members(QuorumMembers& members, std::chrono::milliseconds time
         Answer answer = std::as_const(shared->request)(node);
         const std::scoped_lock lock{shared->mutex};
         shared->poll.answers.push_back(std::move(answer));
+      } catch (const StoreError& error) {
+        const std::scoped_lock lock{shared->mutex};
+        shared->poll.faults.emplace_back(error.what());
+        if (error.cause() == StoreError::Cause::other) shared->poll.refusals.push_back(error);
       } catch (const std::exception& fault) {
         const std::scoped_lock lock{shared->mutex};
         shared->poll.faults.emplace_back(fault.what());

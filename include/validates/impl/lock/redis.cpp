@@ -12,7 +12,9 @@
 namespace validates {
 
 RedisLeases::RedisLeases(std::string_view url, const RedisLeaseOptions& options)
-    : node_{std::in_place, url, options.key_namespace, options.timeout, options.pool_size} {}
+    : node_{std::in_place, url, options.key_namespace,
+            store::detail::redis::ServerOptions{options.timeout, options.pool_size,
+                                                options.accept_data_loss}} {}
 
 RedisLeases::~RedisLeases() = default;
 

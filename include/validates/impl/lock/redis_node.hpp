@@ -9,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -24,10 +23,10 @@ namespace validates::detail {
 /// hash, which never expires, holds the fence counter for all names. Each call runs one script.
 class RedisNode {
  public:
-  RedisNode(std::string_view url, std::string_view key_namespace, std::chrono::milliseconds timeout,
-            std::size_t pool_size)
+  RedisNode(std::string_view url, std::string_view key_namespace,
+            const store::detail::redis::ServerOptions& options)
       : prefix_{store::detail::redis::key_prefix(key_namespace)},
-        server_{store::detail::redis::parse_url(url), timeout, pool_size} {}
+        server_{store::detail::redis::parse_url(url), options} {}
 
   /// The counter's issuer is named after the first owner, so a server that loses the counter starts
   /// again as another issuer.

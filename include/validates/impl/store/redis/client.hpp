@@ -15,6 +15,7 @@
 #include <validates/impl/store/redis/url.hpp>
 #include <validates/impl/store/redis/value_encoding.hpp>
 #include <validates/impl/store/table_validation.hpp>
+#include <validates/store/redis.hpp>
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
@@ -41,11 +42,11 @@ namespace validates::store::detail::redis {
 /// Implements `RedisStore`, by turning each of its operations into runs of Lua scripts.
 class Client final : public Store {
  public:
-  Client(std::string_view url, std::string_view key_namespace, std::chrono::milliseconds timeout,
-         std::size_t pool_size)
-      : timeout_{checked_timeout(timeout)},
-        views_{std::in_place, key_namespace},
-        server_{std::in_place, parse_url(url), timeout, pool_size} {
+  Client(std::string_view url, const RedisOptions& options)
+      : timeout_{checked_timeout(options.timeout)},
+        views_{std::in_place, options.key_namespace},
+        server_{std::in_place, parse_url(url),
+                ServerOptions{options.timeout, options.pool_size, options.accept_data_loss}} {
     server_->load(planned_commit_script());
     server_->load(general_commit_script());
   }

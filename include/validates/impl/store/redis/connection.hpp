@@ -8,6 +8,8 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <hiredis/hiredis.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 
@@ -98,6 +100,9 @@ class Connection {
     if (!context_) throw std::bad_alloc{};
     if (context_->err != 0) throw connection_error(context_->errstr, Effect::harmless);
     ::fcntl(context_->fd, F_SETFD, FD_CLOEXEC);
+    // hiredis 1 leaves Nagle's algorithm on when it connects without waiting.
+    const int on = 1;
+    ::setsockopt(context_->fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   }
 
   /// True if the server has closed the connection. The server sends nothing between commands, so a

@@ -8,7 +8,6 @@
 namespace validates {
 
 RedisStore::RedisStore(std::string_view url, const RedisOptions& options)
-    : ForwardingStore{std::make_unique<store::detail::redis::Client>(
-          url, options.key_namespace, options.timeout, options.pool_size)} {}
+    : ForwardingStore{std::make_unique<store::detail::redis::Client>(url, options)} {}
 
 }  // namespace validates

@@ -2,6 +2,7 @@
 
 #include <validates/impl/store/pool.hpp>
 #include <validates/impl/store/redis/connection.hpp>
+#include <validates/impl/store/redis/server_requirements.hpp>
 #include <validates/impl/store/redis/url.hpp>
 #include <validates/impl/store/text_building.hpp>
 #include <validates/store/store_error.hpp>
@@ -53,16 +54,24 @@ inline bool is_client_limit(const Reply& reply) {
   return reply.error.starts_with("ERR max number of clients");
 }
 
+struct ServerOptions {
+  std::chrono::milliseconds timeout{};
+  std::size_t pool_size = 1;
+  bool accept_data_loss = false;
+};
+
 /// Runs scripts on one server, from any thread, over connections that it opens on demand. Each new
-/// connection logs in, selects its database, and checks that the server evicts no keys.
+/// connection logs in, selects its database, and checks the server's version and settings, which a
+/// restart or a failover may have changed.
 class Server {
  public:
-  Server(Url url, std::chrono::milliseconds timeout, std::size_t pool_size)
+  Server(Url url, const ServerOptions& options)
       : url_{std::move(url)},
-        timeout_{checked_timeout(timeout)},
-        pool_{pool_size, [this](Deadline deadline) { return open(deadline); }} {
-    if (timeout.count() == 0) throw std::invalid_argument{"the Redis timeout is zero"};
-    if (pool_size == 0) throw std::invalid_argument{"the Redis pool size is zero"};
+        timeout_{checked_timeout(options.timeout)},
+        accepts_data_loss_{options.accept_data_loss},
+        pool_{options.pool_size, [this](Deadline deadline) { return open(deadline); }} {
+    if (timeout_.count() == 0) throw std::invalid_argument{"the Redis timeout is zero"};
+    if (options.pool_size == 0) throw std::invalid_argument{"the Redis pool size is zero"};
   }
 
   /// Loads a script in advance. This throws any error that loading it on its first run would, and
@@ -140,11 +149,17 @@ class Server {
     if (url_.password) log_in(*connection, deadline);
     if (url_.database != 0)
       call_for_string(*connection, {"SELECT", Digits{url_.database}}, deadline);
-    const std::string memory = call_for_string(*connection, {"INFO", "memory"}, deadline);
-    if (memory.find("\nmaxmemory_policy:noeviction\r") == std::string::npos) {
-      throw failure(Cause::other, "its maxmemory-policy could drop data; set it to noeviction");
-    }
+    const std::string info = call_for_string(*connection, {"INFO"}, deadline);
+    if (const auto why = why_unsupported(info)) throw failure(Cause::other, *why);
+    if (!accepts_data_loss_) check_durability(*connection, info, deadline);
     return connection;
+  }
+
+  void check_durability(Connection& connection, std::string_view info, Deadline deadline) const {
+    const Reply config = connection.call(durability_query(), deadline);
+    if (cause_of_refusal(config.error_code()) == Cause::busy)
+      throw failure(Cause::busy, config.error);
+    if (const auto why = why_not_durable(info, config.fields)) throw failure(Cause::other, *why);
   }
 
   /// A refused login is reported with only its error code, because the server's text can quote the
@@ -154,6 +169,8 @@ class Server {
     const Reply reply = connection.call({"AUTH", user, *url_.password}, deadline);
     if (reply.error.empty()) return;
     if (is_client_limit(reply)) throw failure(Cause::busy, reply.error);
+    if (reply.error.starts_with("ERR wrong number of arguments"))
+      throw failure(Cause::other, too_old("below 6"));
     throw failure(Cause::unreachable, fmt::format("it refused the login ({})", reply.error_code()));
   }
 
@@ -193,6 +210,7 @@ class Server {
 
   Url url_;
   std::chrono::milliseconds timeout_;
+  bool accepts_data_loss_;
   Pool<Connection> pool_;
   std::mutex mutex_;
   /// Each loaded script has its source and its digest at the same position in these lists.
