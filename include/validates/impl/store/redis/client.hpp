@@ -6,6 +6,7 @@
 #include <validates/impl/store/listing_semantics.hpp>
 #include <validates/impl/store/redis/commit_plan.hpp>
 #include <validates/impl/store/redis/cross_row_arguments.hpp>
+#include <validates/impl/store/redis/lua_index_fill.hpp>
 #include <validates/impl/store/redis/lua_operations.hpp>
 #include <validates/impl/store/redis/request.hpp>
 #include <validates/impl/store/redis/response.hpp>
@@ -54,13 +55,15 @@ class Client final : public Store {
   void prepare(const Table& table, References references) override {
     validates::detail::check_table(table);
     validates::detail::check_generated(table);
-    change_definition(script_for<lua_definitions, lua_prepare>(), without_plain_indexes(table));
-    while (
-        !change_definition(script_for<lua_entries, lua_definitions, lua_fill_indexes>(), table)) {
+    change_definition(script_for<lua_past_maxmemory, lua_definitions, lua_prepare>(),
+                      without_plain_indexes(table));
+    const char* const fill = script_for<lua_entries, lua_past_maxmemory, lua_definitions,
+                                        lua_index_audit, lua_fill_indexes>();
+    while (!change_definition(fill, table)) {
     }
     const std::string packed = packed_references(table, references);
     if (packed.empty()) return;
-    Request request = request_for<lua_find_reference, lua_add_references>();
+    Request request = request_for<lua_past_maxmemory, lua_find_reference, lua_add_references>();
     request.add_view(table);
     request.add_argument(views_->of(table).digest + packed);
     request.add_argument(packed);
@@ -74,6 +77,7 @@ class Client final : public Store {
       static_cast<void>(read(table, {}));
       static_cast<void>(
           general_commit({.references = {references.begin(), references.end()}}, no_deadline));
+      verify_indexes(table);
     } catch (const StoreError& error) {
       if (error.cause() != StoreError::Cause::schema) throw;
       return {{error.what()}};
@@ -179,6 +183,20 @@ class Client final : public Store {
     request.add_view(table);
     request.add_argument(views_->of(table).digest);
     return run(std::move(request), no_deadline).is_ok();
+  }
+
+  /// Throws if an index that counts as finished lacks rows.
+  void verify_indexes(const Table& table) {
+    for (std::string cursor = "0", run_id;;) {
+      Request request = request_for<lua_entries, lua_index_audit, lua_verify_indexes>();
+      request.add_view(table);
+      request.add_argument(cursor);
+      request.add_argument(run_id);
+      Response response = run(std::move(request), no_deadline);
+      if (response.is_ok()) return;
+      cursor = response.text();
+      run_id = response.text();
+    }
   }
 
   Response run(Request request, Deadline deadline) {

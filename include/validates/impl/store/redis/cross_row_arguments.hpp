@@ -83,7 +83,7 @@ inline void add_rules(Request& request, const Commit& commit) {
                query.descending);
     out.list(guard.version, [&](const Value& value) { pack_value(out, value); });
   });
-  request.add_argument(out.take());
+  request.add_argument(out.flag(makes_room(commit)).take());
 }
 
 }  // namespace validates::store::detail::redis

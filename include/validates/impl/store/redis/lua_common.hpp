@@ -60,6 +60,12 @@ local function refuse_missing_index(view_number, which)
          wanted.unique and 'unique ' or '', quoted(wanted.columns))
 end
 
+local function refuse_incomplete_index(table_name, index)
+  refusal = {'schema', string.format("table '%s': the index on %s lacks rows; create_table() adds them",
+                                     table_name, quoted(index.columns))}
+  error('refused')
+end
+
 -- Returns the stored number of a view's index, given the `numbers` from `check_view`. It refuses an
 -- index that is missing or still being filled. The number 0 stands for the primary key.
 local function stored_index(view_number, numbers, which)
@@ -141,6 +147,19 @@ local function skip_key_parts(entry, count)
 end
 )lua";
 
+/// Defines the functions that write even if the server is at its `maxmemory`.
+inline constexpr const char* lua_past_maxmemory = R"lua(
+-- A full server refuses only a script's first write, and only if that command can add data. After
+-- this removal of a field that no table has, the rest of the script may therefore write.
+local function ignore_maxmemory(metadata_key) call('HDEL', metadata_key, '') end
+
+-- Metadata is small, and a service must be able to start in order to make room.
+local function save_metadata(metadata_key, ...)
+  ignore_maxmemory(metadata_key)
+  call('HSET', metadata_key, ...)
+end
+)lua";
+
 /// Defines the functions that change the definition of the first view's table. The third argument
 /// is the digest of that view's definition.
 inline constexpr const char* lua_definitions = R"lua(
@@ -167,8 +186,8 @@ end
 local function save_definition(new)
   local old, references = stored_definition(1)
   if new == old then return end
-  call('HSET', KEYS[1], 'definition', new,
-       'digest', new == ARGV[2] and not references and ARGV[3] or '')
+  save_metadata(KEYS[1], 'definition', new,
+                'digest', new == ARGV[2] and not references and ARGV[3] or '')
   call('HSETNX', KEYS[1], 'format', FORMAT)
 end
 )lua";

@@ -4,52 +4,6 @@
 // store.
 namespace validates::store::detail::redis {
 
-/// Takes one step towards giving a table the plain indexes of a view, and returns `unfinished`
-/// until it has them. An index that is being filled has the field `filling`. Every write maintains
-/// it, and no view matches it, so nothing reads it. The cursor is stored, so any client can carry
-/// on.
-inline constexpr const char* lua_fill_indexes = R"lua(
-local ROWS_IN_ONE_STEP = 500
-
-local function operation()
-  local old = stored_definition(1)
-  local indexes, columns, key, ordered = decode(old)
-  local cursor = call('HGET', KEYS[1], 'cursor') or '0'
-  local filling = {}
-  for at, index in ipairs(indexes) do filling[at], index.filling = index.filling, nil end
-  for _, wanted in ipairs((decode(ARGV[2]))) do
-    local exists = wanted.unique
-    for _, index in ipairs(indexes) do exists = exists or same(index, wanted) end
-    if not exists then
-      table.insert(indexes, wanted)
-      filling[#indexes], cursor = true, '0'
-    end
-  end
-
-  if next(filling) then
-    local page = call('HSCAN', KEYS[2], cursor, 'COUNT', ROWS_IN_ONE_STEP)
-    for at = 1, #page[2], 2 do
-      local row = decode(page[2][at + 1])
-      for number in pairs(filling) do
-        local prefix = entry_prefix(row, number, indexes[number])
-        if prefix then call('ZADD', KEYS[3], '0', prefix .. page[2][at]) end
-      end
-    end
-    cursor = page[1]
-  end
-  if cursor ~= '0' then
-    for number in pairs(filling) do indexes[number].filling = true end
-    call('HSET', KEYS[1], 'definition', cmsgpack.pack(indexes, columns, key, ordered),
-         'digest', '', 'cursor', cursor)
-    return {'unfinished'}
-  end
-  local new = in_views_encoding(cmsgpack.pack(indexes, columns, key, ordered))
-  if next(filling) or new == ARGV[2] then save_definition(new) end
-  call('HDEL', KEYS[1], 'cursor')
-  return {'ok'}
-end
-)lua";
-
 /// Defines the functions that look a reference up among the stored ones.
 inline constexpr const char* lua_find_reference = R"lua(
 local NAMESPACE = KEYS[1] and KEYS[1]:match('^[^}]*}:')
@@ -92,13 +46,14 @@ local function operation()
     referrers = referrers and decode(referrers) or {}
     if not contains(referrers, own_key) then
       table.insert(referrers, own_key)
-      call('HSET', parent, 'format', FORMAT_WITH_REFERENCES, 'referrers', cmsgpack.pack(referrers))
+      save_metadata(parent, 'format', FORMAT_WITH_REFERENCES, 'referrers', cmsgpack.pack(referrers))
     end
   end
   local knows_all = not numbers and #stored == #wanted
-  if #stored > count or knows_all then
-    call('HSET', KEYS[1], 'format', FORMAT_WITH_REFERENCES, 'references', cmsgpack.pack(stored),
-         'digest', knows_all and ARGV[3] or '')
+  local digest = knows_all and ARGV[3] or ''
+  if #stored > count or knows_all and digest ~= call('HGET', KEYS[1], 'digest') then
+    save_metadata(KEYS[1], 'format', FORMAT_WITH_REFERENCES, 'references', cmsgpack.pack(stored),
+                  'digest', digest)
   end
   return {'ok'}
 end
@@ -159,7 +114,11 @@ local function references_to(parent)
       local child = open_table(NAMESPACE .. child_key)
       for _, reference in ipairs(child.references) do
         reference.draft = child
-        if reference.parent == parent.key then table.insert(parent.incoming, reference) end
+        if reference.parent == parent.key then
+          local index = indexes_of(child)[reference.index]
+          if index.filling then refuse_incomplete_index(reference.child, index) end
+          table.insert(parent.incoming, reference)
+        end
       end
     end
   end

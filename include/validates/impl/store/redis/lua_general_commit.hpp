@@ -73,6 +73,14 @@ local function row_of(draft, key)
   return row and decode(row)
 end
 
+local function indexes_of(draft)
+  if not draft.indexes then
+    local indexes, _, _, ordered = decode(draft.definition)
+    draft.indexes, draft.ordered = indexes, ordered
+  end
+  return draft.indexes
+end
+
 local function first_key_part(parts) return parts:sub(1, parts:find('\0:', 1, true) or #parts) end
 
 local function note_added(draft, number, prefix, key)
@@ -89,13 +97,9 @@ end
 -- Records the changes to the row's index entries in the draft. Returns the set of the numbers of
 -- the unique indexes in which the new row collides, or nil if there are none.
 local function reindex(draft, key, old, new)
-  if not draft.indexes then
-    local indexes, _, _, ordered = decode(draft.definition)
-    draft.indexes, draft.ordered = indexes, ordered
-  end
-  local collisions
-  for at = 1, #draft.indexes do
-    local index = draft.indexes[at]
+  local indexes, collisions = indexes_of(draft)
+  for at = 1, #indexes do
+    local index = indexes[at]
     local before, after = old and entry_prefix(old, at, index), new and entry_prefix(new, at, index)
     if before and before ~= after then
       draft.prefixes[before], draft.entries[before .. key] = false, false
@@ -200,8 +204,8 @@ local function apply(view_number, action, key, may_change_entries, check_nulls, 
 end
 
 -- The functions below write the drafts. A server that is out of memory refuses a script only at its
--- first write, and only if that write adds data. Additions therefore come first, and a commit that
--- only erases can still make room.
+-- first write, and only if that write adds data. Additions therefore come first, unless the client
+-- says that the commit makes room.
 
 -- This limit keeps the arguments of one command well within Lua's stack.
 local MAX_ARGUMENTS = 1000
@@ -240,7 +244,7 @@ local function guard_holds(view_number, range, expected)
 end
 
 local function operation()
-  local references, limits, guards = decode(ARGV[FIRST_ARGUMENT])
+  local references, limits, guards, makes_room = decode(ARGV[FIRST_ARGUMENT])
   for _, guard in ipairs(guards) do
     if not guard_holds(unpack(guard)) then return {'stale'} end
   end
@@ -270,6 +274,7 @@ local function operation()
       return redis.error_reply('NOPERM this user may not run ' .. name .. ' on ' .. key)
     end
   end
+  if makes_room then ignore_maxmemory(KEYS[1]) end
   for at = 1, #writes do call(unpack(writes[at])) end
   return {'ok'}
 end

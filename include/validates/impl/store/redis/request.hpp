@@ -106,6 +106,17 @@ inline bool leaves_required_column_null(const Step& step) {
   return false;
 }
 
+/// True if the commit erases a row, and otherwise writes only the receipts and the erased versions
+/// that go with an erase. A server that is out of memory must take such a commit.
+inline bool makes_room(const Commit& commit) {
+  const auto erases = [](const Step& step) { return step.action == Action::erase; };
+  const auto adds_data = [](const Step& step) {
+    return (step.action == Action::insert || step.action == Action::update) &&
+           step.table->name != "validates_receipts" && step.table->name != "validates_fences";
+  };
+  return ranges::any_of(commit.steps, erases) && !ranges::any_of(commit.steps, adds_data);
+}
+
 /// Builds the keys and arguments for one run of a script. Each view takes three keys and two
 /// arguments, and the operation's own arguments follow those of the views.
 class Request {

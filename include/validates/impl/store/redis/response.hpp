@@ -40,6 +40,8 @@ class Response {
     return whole_number<Number>(next_string()).value();
   }
 
+  [[nodiscard]] std::string text() { return next_string(); }
+
   [[nodiscard]] Timestamp time() {
     const std::chrono::seconds seconds{number()};
     return Timestamp{seconds + std::chrono::microseconds{number()}};

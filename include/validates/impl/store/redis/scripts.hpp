@@ -55,7 +55,8 @@ const char* script_for() {
 inline const char* general_commit_script() {
   static const std::string source =
       concatenate({lua_basics, lua_enumerators(), lua_view_checks, lua_entries, lua_find_reference,
-                   lua_read_range, lua_drafts, lua_cross_row_checks, lua_general_commit, lua_run});
+                   lua_past_maxmemory, lua_read_range, lua_drafts, lua_cross_row_checks,
+                   lua_general_commit, lua_run});
   return source.c_str();
 }
 
