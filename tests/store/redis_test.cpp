@@ -305,7 +305,7 @@ struct BothScripts : Fixture {
 
 TEST_CASE_METHOD(BothScripts, "both Redis scripts insert the same data", "[store][redis]") {
   prepare(GENERATE(true, false));
-  for (const Value& name : Row{"Az\xC3\x89", Null{}}) {
+  for (const Value& name : Row{"Az\u65e5", Null{}}) {
     Step adding = insertion(tags, {first, name, 0, -1.5});
     adding.assignments[2].operand = Now{};
     CHECK(!commit_both({{adding}}, "planned"));
@@ -317,6 +317,43 @@ TEST_CASE_METHOD(BothScripts, "both Redis scripts insert the same data", "[store
     CHECK(!commit_both({{{Action::erase, &tags, {first}}}}, "general"));
     CHECK(stored_data("validates", {}).empty());
   }
+}
+
+TEST_CASE_METHOD(BothScripts, "only the general Redis script inserts text with other spellings",
+                 "[store][redis]") {
+  prepare(true);
+  CHECK(!commit_both({{insertion(tags, {first, "Az\u00c9", 5, 1.0})}}, "general"));
+}
+
+TEST_CASE_METHOD(Fixture, "spellings that an earlier release stored on Redis stay usable",
+                 "[store][redis]") {
+  using namespace std::string_literals;
+  table.name = "names";
+  table.indexes[0].ignore_case = true;
+  store.prepare(table);
+  add(1, "\u00c9\u00c9");
+  const std::string key = "{validates}:table::names";
+  const std::string id = redis::encoded_key({2});
+  redis::MessagePack row;
+  redis::pack_value(row.map(2).text("name").text("\u00e9\u00e9").text("id"), 2);
+  admin(server, {"HSET", key + ":rows", id, row.take()});
+  admin(server, {"ZADD", key + ":entries", "0", ":0\0"s + id, "0", ":1\0:\u00e9\u00e9\0"s + id});
+
+  const auto ids_named = [&](const char* name) {
+    Row ids;
+    for (const Row& found : store.scan(table, {.index = 0, .prefix = {name}, .limit = 9}))
+      ids.push_back(found[0]);
+    return ids;
+  };
+  const auto rename = [&](const char* name) {
+    return store.commit({{{Action::update, &table, {2}, {}, {{1, name}}}}});
+  };
+  CHECK(ids_named("\u00e9\u00e9") == Row{2});
+  CHECK(ids_named("\u00e9\u00c9") == Row{1});
+  CHECK(!rename("\u00e9\u00c9"));
+  CHECK(rename("\u00c9\u00c9"));
+  CHECK(!rename("other"));
+  CHECK(rename("\u00e9\u00e9"));
 }
 
 TEST_CASE_METHOD(BothScripts, "both Redis scripts update the same data", "[store][redis]") {

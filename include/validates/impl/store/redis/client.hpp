@@ -208,7 +208,9 @@ class Client final : public Store {
     if (!range.index && !table.scans_by_key)
       throw std::invalid_argument{
           fmt::format("table '{}' was declared without scans by key", table.name)};
-    Request request = request_for<lua_entries, lua_read_range, lua_scan>();
+    Request request{*views_, finds_any_spelling(table, range)
+                                 ? spelling_scan_script()
+                                 : script_for<lua_entries, lua_read_range, lua_scan>()};
     request.add_view(table);
     MessagePack out;
     pack_range(out, table, range, descending);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/redis/cross_row_arguments.hpp>
 #include <validates/impl/store/redis/message_pack.hpp>
 #include <validates/impl/store/redis/request.hpp>
@@ -168,6 +169,7 @@ class CommitPlan {
       if (!index.unique && !limits_.empty())
         added_entries_.push_back(concatenate({view.metadata_key, prefix}));
       if (!index.unique) continue;
+      if (has_other_spellings(index, row.values[index.columns.front()])) return false;
       if (time_offset || !claim(view, prefix)) return false;
       expect_entries_at_most(0, view, prefix);
     }

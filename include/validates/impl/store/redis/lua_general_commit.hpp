@@ -43,7 +43,8 @@ end
 
 -- A draft holds the pending changes to one table, and all views of that table share it. In its
 -- `rows`, `entries` and `prefixes`, false marks an item that the commit has removed. `added` has the
--- new entries of each plain index, by the index's number and the entry's first value.
+-- new entries of each plain index, by the index's number and the entry's first value. `spellings`
+-- lists the new prefixes that are not ASCII, by their folded form.
 
 local drafts, draft_of_view, index_numbers = {}, {}, {}
 local function open_table(metadata_key, view_number)
@@ -54,7 +55,7 @@ local function open_table(metadata_key, view_number)
       rows_key = metadata_key .. ':rows', entries_key = metadata_key .. ':entries',
       definition = definition, references = references and decode(references) or EMPTY,
       referrers = referrers and decode(referrers) or EMPTY,
-      indexes = false, rows = {}, entries = {}, prefixes = {}, added = {}}
+      indexes = false, rows = {}, entries = {}, prefixes = {}, added = {}, spellings = {}}
   end
   return drafts[metadata_key]
 end
@@ -94,6 +95,28 @@ local function is_taken(draft, prefix)
   return #call('ZRANGEBYLEX', draft.entries_key, '[' .. prefix, '(' .. prefix .. '\255') > 0
 end
 
+-- Returns whether another row has another spelling of the row's new entry in a unique index, and
+-- notes that entry for the later steps. A row that only changes its spelling collides with none.
+local function claim_spellings(draft, before, after)
+  local first = folded(after)
+  local added = draft.spellings[first] or {first}
+  draft.spellings[first], added[#added + 1] = added, after
+  if before and folded(before) == first then return false end
+  for _, spelling in ipairs(added) do
+    if draft.prefixes[spelling] then return true end
+  end
+  for _, spelling in ipairs(stored_spellings(draft.entries_key, after)) do
+    if draft.prefixes[spelling] ~= false then return true end
+  end
+  return false
+end
+
+local function collides(draft, index, row, before, after)
+  return is_taken(draft, after) or
+         index.ignore_case and row[index.columns[1]]:find('[\128-\255]') and
+         claim_spellings(draft, before, after)
+end
+
 -- Records the changes to the row's index entries in the draft. Returns the set of the numbers of
 -- the unique indexes in which the new row collides, or nil if there are none.
 local function reindex(draft, key, old, new)
@@ -105,7 +128,7 @@ local function reindex(draft, key, old, new)
       draft.prefixes[before], draft.entries[before .. key] = false, false
     end
     if after and before ~= after then
-      if index.unique and is_taken(draft, after) then
+      if index.unique and collides(draft, index, new, before, after) then
         collisions = collisions or {}
         collisions[at] = true
       end

@@ -48,11 +48,13 @@ end
 )lua";
 
 /// Defines the function that reads a range of an index. It takes a list that `pack_range` has made,
-/// and appends the values of each row to `values`.
+/// and appends the values of each row to `values`. It needs `lua_spellings` only for a range for
+/// which `finds_any_spelling` is true.
 inline constexpr const char* lua_read_range = R"lua(
 local function read_range(view_number, numbers, range, values)
-  local names, which, width, prefix, after, before, limit, descending = unpack(range)
+  local names, which, width, prefix, after, before, limit, descending, any_spelling = unpack(range)
   local start = ':' .. stored_index(view_number, numbers, which) .. '\0' .. prefix
+  if any_spelling then start = best_spelling(KEYS[3 * view_number], start) end
   local from = '[' .. start .. (after == '' and '' or after .. '\255')
   local to = '(' .. start .. (before == '' and '\255' or before)
   local command = 'ZRANGEBYLEX'

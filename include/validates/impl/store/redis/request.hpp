@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/redis/message_pack.hpp>
 #include <validates/impl/store/redis/server.hpp>
@@ -69,15 +70,24 @@ inline void pack_key(MessagePack& out, const Step& step) {
   out.text(encoded_key(key));
 }
 
+/// True if the range looks up one entry of a unique index, and the entry may have another spelling.
+inline bool finds_any_spelling(const Table& table, const Range& range) {
+  if (!range.index || !range.after.empty() || !range.before.empty()) return false;
+  const Index& index = table.indexes.at(*range.index);
+  return range.prefix.size() == index.columns.size() &&
+         has_other_spellings(index, range.prefix[0]) &&
+         why_unstorable(Type::text, range.prefix[0]).empty();
+}
+
 /// Packs a range for the function `read_range` of the scripts.
 inline void pack_range(MessagePack& out, const Table& table, const Range& range, bool descending) {
   const Range bounds = normalized_range(table, range).value_or(Range{range.index, {}, {}, {}, 0});
-  out.array(8).list(table.columns, [&](const Column& column) { out.text(column.name); });
+  out.array(9).list(table.columns, [&](const Column& column) { out.text(column.name); });
   out.number(bounds.index ? *bounds.index + 1 : 0).number(index_of(table, bounds).columns.size());
   for (const Row* values : {&bounds.prefix, &bounds.after, &bounds.before})
     out.text(encoded_key(*values));
   out.text(Digits{std::min<std::size_t>(bounds.limit, std::numeric_limits<std::ptrdiff_t>::max())});
-  out.flag(descending);
+  out.flag(descending).flag(finds_any_spelling(table, bounds));
 }
 
 /// True if a row's entries in the view's indexes depend on the column.

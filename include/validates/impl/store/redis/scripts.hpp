@@ -5,6 +5,7 @@
 #include <validates/impl/store/redis/lua_general_commit.hpp>
 #include <validates/impl/store/redis/lua_operations.hpp>
 #include <validates/impl/store/redis/lua_planned_commit.hpp>
+#include <validates/impl/store/redis/lua_spellings.hpp>
 #include <validates/impl/store/text_building.hpp>
 #include <validates/store/commit.hpp>
 #include <validates/store/table.hpp>
@@ -55,8 +56,16 @@ const char* script_for() {
 inline const char* general_commit_script() {
   static const std::string source =
       concatenate({lua_basics, lua_enumerators(), lua_view_checks, lua_entries, lua_find_reference,
-                   lua_past_maxmemory, lua_read_range, lua_drafts, lua_cross_row_checks,
-                   lua_general_commit, lua_run});
+                   lua_past_maxmemory, lua_letter_sets(), lua_spellings, lua_read_range, lua_drafts,
+                   lua_cross_row_checks, lua_general_commit, lua_run});
+  return source.c_str();
+}
+
+/// Returns the script that scans a range for which `finds_any_spelling` is true.
+inline const char* spelling_scan_script() {
+  static const std::string source =
+      concatenate({lua_basics, lua_view_checks, lua_entries, lua_letter_sets(), lua_spellings,
+                   lua_read_range, lua_scan, lua_run});
   return source.c_str();
 }
 
