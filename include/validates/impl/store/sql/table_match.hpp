@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
@@ -11,13 +12,17 @@
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/time_text.hpp>
+#include <validates/impl/store/sql/unencodable_letters.hpp>
+#include <validates/impl/store/text_building.hpp>
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -37,6 +42,7 @@ class TableMatch {
   /// forbids writing, because an unguarded write would silently lose the guarantee.
   std::vector<Mismatch> read_blockers;
   std::vector<Mismatch> write_blockers;
+  std::shared_ptr<UnencodableLetters> unencodable_letters = std::make_shared<UnencodableLetters>();
 
   /// `found` is what `Session::inspect` gave for the table. The session is not kept. Looking for
   /// irregular times reads the whole table, so the findings of an `earlier` binding are reused.
@@ -59,6 +65,7 @@ class TableMatch {
                    "other tables inherit from it, and its unique indexes miss their rows");
     match_primary_key(session);
     for (const Index& index : table.indexes) match_index(index, session);
+    if (read_blockers.empty()) find_ascii_foldings(session);
     if (earlier != nullptr) {
       irregular_times_ = std::vector{earlier->irregular_times_};
     } else if (write_blockers.empty()) {
@@ -85,6 +92,16 @@ class TableMatch {
     const Folding used =
         backing_index(index) ? folding_in(*backing_index(index), wanted) : Folding::none;
     return used == Folding::none ? portable_folding(wanted) : used;
+  }
+
+  /// Returns whether the index ignores case, but takes only A to Z for equal to a to z by itself.
+  [[nodiscard]] bool folds_only_ascii(std::size_t index) const {
+    return ranges::contains(ascii_foldings_, index);
+  }
+
+  /// Returns whether the index must be searched for other spellings of its first column's value.
+  [[nodiscard]] bool misses_spellings(std::size_t index, const Value& first) const {
+    return folds_only_ascii(index) && has_other_spellings(table.indexes[index], first);
   }
 
   /// Returns the SQL that creates an index which means the same in every locale and build.
@@ -150,6 +167,32 @@ class TableMatch {
   [[nodiscard]] const Conversion* conversion(std::size_t column) const {
     const std::optional<Conversion>& found = conversions_[column];
     return found ? &*found : nullptr;
+  }
+
+  /// Returns whether the column can hold one value as several numbers, which its indexes tell
+  /// apart.
+  [[nodiscard]] bool is_inexact(std::size_t column) const {
+    return conversion(column) != nullptr && !conversion(column)->range_end.empty();
+  }
+
+  [[nodiscard]] bool has_inexact(const std::vector<std::size_t>& columns) const {
+    return ranges::any_of(columns, [&](std::size_t column) { return is_inexact(column); });
+  }
+
+  /// Returns an expression for the least or the greatest number that an inexact column takes for
+  /// equal to `number`.
+  [[nodiscard]] std::string range_end(std::size_t column, std::string_view number,
+                                      bool is_upper) const {
+    const Conversion& inexact = *conversion(column);
+    return fmt::format(fmt::runtime(inexact.range_end), number, inexact.scale, is_upper ? 1 : -1);
+  }
+
+  /// Returns the condition that a column, which `sql` names, has the value of a parameter.
+  [[nodiscard]] std::string equals_sql(std::size_t column, std::string_view sql,
+                                       std::string_view wanted) const {
+    if (!is_inexact(column)) return concatenate({sql, " = ", wanted});
+    return fmt::format("{} BETWEEN {} AND {}", sql, range_end(column, wanted, false),
+                       range_end(column, wanted, true));
   }
 
   [[nodiscard]] std::optional<std::size_t> position_of(const std::string& name) const {
@@ -239,6 +282,15 @@ class TableMatch {
                  portable_index(index, session));
   }
 
+  void find_ascii_foldings(Session& session) {
+    for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+      const Index& index = table.indexes[which];
+      if (index.ignore_case &&
+          !session.folds_beyond_ascii(stored(index.columns.front()), folding_of(which)))
+        ascii_foldings_.push_back(which);
+    }
+  }
+
   void find_irregular_times(Session& session) {
     const auto look = [&](std::optional<std::size_t> column) {
       if (!column || ranges::contains(irregular_times_, *column)) return;
@@ -286,6 +338,7 @@ class TableMatch {
   /// For each of the model's indexes, this holds the position of the stored index that enforces it.
   std::vector<std::size_t> backing_indexes_;
   std::size_t key_backing_index_ = no_index;
+  std::vector<std::size_t> ascii_foldings_;
   std::vector<std::size_t> irregular_times_;
 };
 
