@@ -70,13 +70,11 @@ inline void pack_key(MessagePack& out, const Step& step) {
   out.text(encoded_key(key));
 }
 
-/// True if the range looks up one entry of a unique index, and the entry may have another spelling.
+/// True if a script must search for the other spellings of the range's text. It can take apart only
+/// well-formed text, and no row has any other.
 inline bool finds_any_spelling(const Table& table, const Range& range) {
-  if (!range.index || !range.after.empty() || !range.before.empty()) return false;
-  const Index& index = table.indexes.at(*range.index);
-  return range.prefix.size() == index.columns.size() &&
-         has_other_spellings(index, range.prefix[0]) &&
-         why_unstorable(Type::text, range.prefix[0]).empty();
+  return matches_other_spellings(table, range) &&
+         why_unstorable(Type::text, range.prefix.front()).empty();
 }
 
 /// Packs a range for the function `read_range` of the scripts.
