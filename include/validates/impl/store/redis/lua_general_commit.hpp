@@ -43,7 +43,8 @@ end
 
 -- A draft holds the pending changes to one table, and all views of that table share it. In its
 -- `rows`, `entries` and `prefixes`, false marks an item that the commit has removed. `added` has the
--- new entries of each plain index, by the index's number and the entry's first value.
+-- new entries of each plain index, by the index's number and the entry's first value. `spellings`
+-- lists the new prefixes that are not ASCII, by their folded form.
 
 local drafts, draft_of_view, index_numbers = {}, {}, {}
 local function open_table(metadata_key, view_number)
@@ -54,7 +55,7 @@ local function open_table(metadata_key, view_number)
       rows_key = metadata_key .. ':rows', entries_key = metadata_key .. ':entries',
       definition = definition, references = references and decode(references) or EMPTY,
       referrers = referrers and decode(referrers) or EMPTY,
-      indexes = false, rows = {}, entries = {}, prefixes = {}, added = {}}
+      indexes = false, rows = {}, entries = {}, prefixes = {}, added = {}, spellings = {}}
   end
   return drafts[metadata_key]
 end
@@ -73,6 +74,14 @@ local function row_of(draft, key)
   return row and decode(row)
 end
 
+local function indexes_of(draft)
+  if not draft.indexes then
+    local indexes, _, _, ordered = decode(draft.definition)
+    draft.indexes, draft.ordered = indexes, ordered
+  end
+  return draft.indexes
+end
+
 local function first_key_part(parts) return parts:sub(1, parts:find('\0:', 1, true) or #parts) end
 
 local function note_added(draft, number, prefix, key)
@@ -86,22 +95,40 @@ local function is_taken(draft, prefix)
   return #call('ZRANGEBYLEX', draft.entries_key, '[' .. prefix, '(' .. prefix .. '\255') > 0
 end
 
+-- Returns whether another row has another spelling of the row's new entry in a unique index, and
+-- notes that entry for the later steps. A row that only changes its spelling collides with none.
+local function claim_spellings(draft, before, after)
+  local first = folded(after)
+  local added = draft.spellings[first] or {first}
+  draft.spellings[first], added[#added + 1] = added, after
+  if before and folded(before) == first then return false end
+  for _, spelling in ipairs(added) do
+    if draft.prefixes[spelling] then return true end
+  end
+  for _, spelling in ipairs(stored_spellings(draft.entries_key, after)) do
+    if draft.prefixes[spelling] ~= false then return true end
+  end
+  return false
+end
+
+local function collides(draft, index, row, before, after)
+  return is_taken(draft, after) or
+         index.ignore_case and row[index.columns[1]]:find('[\128-\255]') and
+         claim_spellings(draft, before, after)
+end
+
 -- Records the changes to the row's index entries in the draft. Returns the set of the numbers of
 -- the unique indexes in which the new row collides, or nil if there are none.
 local function reindex(draft, key, old, new)
-  if not draft.indexes then
-    local indexes, _, _, ordered = decode(draft.definition)
-    draft.indexes, draft.ordered = indexes, ordered
-  end
-  local collisions
-  for at = 1, #draft.indexes do
-    local index = draft.indexes[at]
+  local indexes, collisions = indexes_of(draft)
+  for at = 1, #indexes do
+    local index = indexes[at]
     local before, after = old and entry_prefix(old, at, index), new and entry_prefix(new, at, index)
     if before and before ~= after then
       draft.prefixes[before], draft.entries[before .. key] = false, false
     end
     if after and before ~= after then
-      if index.unique and is_taken(draft, after) then
+      if index.unique and collides(draft, index, new, before, after) then
         collisions = collisions or {}
         collisions[at] = true
       end
@@ -200,8 +227,8 @@ local function apply(view_number, action, key, may_change_entries, check_nulls, 
 end
 
 -- The functions below write the drafts. A server that is out of memory refuses a script only at its
--- first write, and only if that write adds data. Additions therefore come first, and a commit that
--- only erases can still make room.
+-- first write, and only if that write adds data. Additions therefore come first, unless the client
+-- says that the commit makes room.
 
 -- This limit keeps the arguments of one command well within Lua's stack.
 local MAX_ARGUMENTS = 1000
@@ -240,7 +267,7 @@ local function guard_holds(view_number, range, expected)
 end
 
 local function operation()
-  local references, limits, guards = decode(ARGV[FIRST_ARGUMENT])
+  local references, limits, guards, makes_room = decode(ARGV[FIRST_ARGUMENT])
   for _, guard in ipairs(guards) do
     if not guard_holds(unpack(guard)) then return {'stale'} end
   end
@@ -270,6 +297,7 @@ local function operation()
       return redis.error_reply('NOPERM this user may not run ' .. name .. ' on ' .. key)
     end
   end
+  if makes_room then ignore_maxmemory(KEYS[1]) end
   for at = 1, #writes do call(unpack(writes[at])) end
   return {'ok'}
 end

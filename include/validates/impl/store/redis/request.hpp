@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/redis/message_pack.hpp>
 #include <validates/impl/store/redis/server.hpp>
@@ -69,15 +70,22 @@ inline void pack_key(MessagePack& out, const Step& step) {
   out.text(encoded_key(key));
 }
 
+/// True if a script must search for the other spellings of the range's text. It can take apart only
+/// well-formed text, and no row has any other.
+inline bool finds_any_spelling(const Table& table, const Range& range) {
+  return matches_other_spellings(table, range) &&
+         why_unstorable(Type::text, range.prefix.front()).empty();
+}
+
 /// Packs a range for the function `read_range` of the scripts.
 inline void pack_range(MessagePack& out, const Table& table, const Range& range, bool descending) {
   const Range bounds = normalized_range(table, range).value_or(Range{range.index, {}, {}, {}, 0});
-  out.array(8).list(table.columns, [&](const Column& column) { out.text(column.name); });
+  out.array(9).list(table.columns, [&](const Column& column) { out.text(column.name); });
   out.number(bounds.index ? *bounds.index + 1 : 0).number(index_of(table, bounds).columns.size());
   for (const Row* values : {&bounds.prefix, &bounds.after, &bounds.before})
     out.text(encoded_key(*values));
   out.text(Digits{std::min<std::size_t>(bounds.limit, std::numeric_limits<std::ptrdiff_t>::max())});
-  out.flag(descending);
+  out.flag(descending).flag(finds_any_spelling(table, bounds));
 }
 
 /// True if a row's entries in the view's indexes depend on the column.
@@ -104,6 +112,17 @@ inline bool leaves_required_column_null(const Step& step) {
     if (operand ? value && is_null(*value) : step.action == Action::insert) return true;
   }
   return false;
+}
+
+/// True if the commit erases a row, and otherwise writes only the receipts and the erased versions
+/// that go with an erase. A server that is out of memory must take such a commit.
+inline bool makes_room(const Commit& commit) {
+  const auto erases = [](const Step& step) { return step.action == Action::erase; };
+  const auto adds_data = [](const Step& step) {
+    return (step.action == Action::insert || step.action == Action::update) &&
+           step.table->name != "validates_receipts" && step.table->name != "validates_fences";
+  };
+  return ranges::any_of(commit.steps, erases) && !ranges::any_of(commit.steps, adds_data);
 }
 
 /// Builds the keys and arguments for one run of a script. Each view takes three keys and two
