@@ -78,6 +78,9 @@ class GroupQuery : ValueMatcher {
       const std::string earliest = bind(column, plus_days(overlap.from, -1));
       ranges.push_back(fmt::format(" AND {} > {}{}", stored, earliest, ends_later));
       ranges.push_back(fmt::format(" AND {} < ''{}", stored, ends_later));
+    } else if (binding_.is_inexact(column)) {
+      ranges.push_back(
+          fmt::format(" AND {} > {}{}", stored, bind(column, overlap.from), ends_later));
     } else {
       ranges.push_back(std::move(ends_later));
     }

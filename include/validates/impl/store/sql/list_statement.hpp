@@ -84,6 +84,9 @@ class ListStatement : ValueMatcher {
     statement.parameters = std::move(parameters_);
   }
 
+  /// Returns whether the query compares values that order the rows, which a null never passes.
+  [[nodiscard]] bool may_skip_nulls() const { return !query_.after.empty() || starts_inexact(); }
+
   /// Selects a row that a comparison with a position passes over, because it has a null where the
   /// model allows none. The statement is empty if the table has no such column.
   Statement null_probe() {
@@ -126,6 +129,7 @@ class ListStatement : ValueMatcher {
   }
 
   [[nodiscard]] std::string ordered_sql(std::size_t column) const {
+    if (binding_.is_inexact(column)) return column_sql(column);
     return binding_.stored(column).compares_as_text ? as_text(column) : stored_sql(column);
   }
 
@@ -141,17 +145,51 @@ class ListStatement : ValueMatcher {
     return conditions;
   }
 
+  [[nodiscard]] bool starts_inexact() const {
+    return !order_.empty() && binding_.is_inexact(order_.front());
+  }
+
+  /// No index orders an inexact column by its values. These conditions select the run of the index
+  /// that holds the page and its ties, so that the database sorts no more than that.
+  void narrow_to_page(Terms& conditions) {
+    const std::size_t column = order_.front();
+    const std::string stored = stored_sql(column);
+    const bool ascending = !query_.descending;
+    const char beyond = ascending ? '>' : '<';
+    Terms later = conditions;
+    later.push_back(stored + " IS NOT NULL");
+    std::string start = "NULL";
+    if (!query_.after.empty()) {
+      start = bind(column, query_.after.front());
+      later.back() =
+          fmt::format("{} {} {}", stored, beyond, binding_.range_end(column, start, ascending));
+      conditions.push_back(
+          fmt::format("{} {}= {}", stored, beyond, binding_.range_end(column, start, !ascending)));
+    }
+    const std::string last = fmt::format(
+        "coalesce((SELECT {}(number) FROM (SELECT {} AS number{}{} ORDER BY 1{}{}) AS page), {})",
+        ascending ? "max" : "min", stored, from(), where_clause(later), ascending ? "" : " DESC",
+        limit_clause(query_.limit + 1), start);
+    conditions.push_back(
+        fmt::format("{} {}= {}", binding_.range_end(column, last, ascending), beyond, stored));
+  }
+
+  std::string position_sql(std::size_t column, const Value& value) {
+    if (needs_text(column)) return bind(Type::text, value);
+    return binding_.is_inexact(column) ? integer_sql(value) : bind(column, value);
+  }
+
   /// Completes a SELECT.
   std::string page_text(const std::string& select) {
     std::string text;
     text.reserve(512);
     Terms conditions = listed_rows();
+    if (starts_inexact()) narrow_to_page(conditions);
     Terms columns;
     for (const std::size_t column : order_) columns.push_back(ordered_sql(column));
     Terms position;
     for (std::size_t at = 0; at < query_.after.size(); ++at)
-      position.push_back(needs_text(order_[at]) ? bind(Type::text, query_.after[at])
-                                                : bind(order_[at], query_.after[at]));
+      position.push_back(position_sql(order_[at], query_.after[at]));
     const char* const beyond = query_.descending ? " < " : " > ";
     const auto add_rows = [&](const char* relation, std::string_view more) {
       append_parts(text, {select, from(), where_clause(conditions)});
@@ -220,7 +258,7 @@ inline ListResult list_rows(Session& session, BindingCache& bindings, const List
     row.resize(table.columns.size());
     visit(row);
   };
-  if (const Statement probe = query.after.empty() ? Statement{} : writer.null_probe();
+  if (const Statement probe = writer.may_skip_nulls() ? writer.null_probe() : Statement{};
       probe.text.empty()) {
     session.select_each(page, shape ? *shape : table, add_row);
   } else {

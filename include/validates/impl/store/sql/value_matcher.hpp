@@ -40,6 +40,7 @@ class ValueMatcher : protected StatementWriter {
 
   [[nodiscard]] std::string column_sql(std::size_t column) const {
     if (needs_parsing(column)) return binding_.dialect->parsed_time(stored_sql(column));
+    if (binding_.is_inexact(column)) return binding_.read_sql(column, stored_sql(column));
     return stored_sql(column);
   }
 
@@ -50,12 +51,14 @@ class ValueMatcher : protected StatementWriter {
 
   std::string value_sql(std::size_t column, const Value& value) {
     const bool is_integer =
-        needs_parsing(column) ||
+        needs_parsing(column) || binding_.is_inexact(column) ||
         (table_.columns[column].type == Type::integer && binding_.conversion(column) == nullptr);
     return is_integer ? integer_sql(value) : bind(column, value);
   }
 
   std::string equals(std::size_t column, const Value& value) {
+    if (binding_.is_inexact(column))
+      return binding_.equals_sql(column, stored_sql(column), bind(column, value));
     return concatenate({column_sql(column), " = ", value_sql(column, value)});
   }
 
