@@ -2,7 +2,7 @@
 // once, and the house never has fewer than two or more than five.
 
 #include <validates/store/memory.hpp>
-#include <validates/write/repository.hpp>
+#include <validates/write/repositories.hpp>
 
 #include <fmt/core.h>
 #include <boost/hana/adapt_struct.hpp>
@@ -22,7 +22,9 @@ struct House {
   std::int64_t beds = 0;
 };
 BOOST_HANA_ADAPT_STRUCT(House, id, address, beds);
-VALIDATES(House, primary_key<&House::id>, field<&House::address>(presence, length<5, 80>))
+struct Occupant;
+VALIDATES(House, primary_key<&House::id>, is::parent_of<Occupant>,
+          field<&House::address>(presence, length<5, 80>))
 
 struct Occupant {
   std::int64_t id = 0;
@@ -66,11 +68,11 @@ void race(const char* title, const Occupants& occupants,
 
 int main() try {
   validates::MemoryStore store;
-  const validates::Repository<House> houses{store, "houses"};
-  const Occupants occupants{
-      store, "occupants", {.parents = {validates::parent<&Occupant::house>(houses)}}};
-  houses.create_table();
-  occupants.create_table();
+  const validates::Repositories app{store, validates::table<House>("houses"),
+                                    validates::table<Occupant>("occupants")};
+  app.create_tables();
+  const validates::Repository<House>& houses = app.of<House>();
+  const Occupants& occupants = app.of<Occupant>();
 
   const House house = houses.insert({.id = 1, .address = "12 Elm Street", .beds = 5}).record();
   race("Moving in", occupants,

@@ -13,4 +13,9 @@
 #include <validates/rules/indexed.hpp>
 #include <validates/rules/json_form.hpp>
 #include <validates/rules/normalize.hpp>
+#include <validates/rules/numbered.hpp>
 #include <validates/rules/one_of.hpp>
+#include <validates/rules/reading.hpp>
+#include <validates/rules/reported_on.hpp>
+#include <validates/rules/tenant.hpp>
+#include <validates/rules/writing.hpp>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <validates/write/repository.hpp>
+#include <validates/write/repositories.hpp>
 
 #include "support/models.hpp"
 
@@ -19,7 +19,8 @@ struct Team {
   bool operator==(const Team&) const = default;
 };
 
-VALIDATES(Team, primary_key<&Team::id>)
+struct Member;
+VALIDATES(Team, primary_key<&Team::id>, is::parent_of<Member>)
 
 enum class Role { regular, admin, retired };
 
@@ -91,16 +92,16 @@ namespace club {
 
 struct Club {
   validates::Store& store;
-  validates::Repository<Team> teams{store, "teams"};
-  validates::Repository<Member> members{
-      store, "members", {.parents = {validates::parent<&Member::team>(teams)}}};
-  validates::Repository<Booking> bookings{
-      store, "bookings", {.parents = {validates::parent<&Booking::member>(members)}}};
+  validates::Repositories<Team, Member, Booking> all{store, validates::table<Team>("teams"),
+                                                     validates::table<Member>("members"),
+                                                     validates::table<Booking>("bookings")};
+  validates::Repository<Team> teams = all.of<Team>();
+  validates::Repository<Member> members = all.of<Member>();
+  validates::Repository<Booking> bookings = all.of<Booking>();
 
-  /// The tables of the parents are created too.
   static Club created(validates::Store& store) {
     Club club{store};
-    club.bookings.create_table();
+    club.all.create_tables();
     return club;
   }
 };

@@ -109,19 +109,26 @@ TEST_CASE_METHOD(Hotel, "a repeated key gives nobody a row that a policy hides f
     const auto batch =
         transact(store, [&](validates::Batch& open) { open.modify(accounts, 1, support::Add{1}); },
                  {.key = "b", .request = "1"});
-    return fmt::format("{}, {}, {}, {}", summary(inserted), summary(modified), summary(all.at(0)),
-                       batch.has_record(accounts, 0) ? batch.record(accounts, 0).balance : 0);
+    const auto balance_in = [](const auto& outcome) {
+      return outcome.has_record() ? outcome.record().balance : -1;
+    };
+    return fmt::format("{} {} {} {} {}", summary(inserted), balance_in(inserted),
+                       balance_in(modified), balance_in(all.at(0)),
+                       batch.has_record(accounts, 0) ? batch.record(accounts, 0).balance : -1);
   };
-  REQUIRE(write_with(anns_store) == "applied, applied, applied, 502");
-  CHECK(write_with(anns_store) == "replayed, replayed, replayed, 502");
-  const std::string refused = "conflict :key_reused, conflict :key_reused, conflict :key_reused, 0";
-  CHECK(write_with(bobs_store) == refused);
+  REQUIRE(write_with(anns_store) == "applied 500 501 1 502");
+  const std::string hidden = "replayed -1 -1 -1 -1";
+  CHECK(write_with(anns_store) == "replayed 502 502 1 502");
+  CHECK(write_with(bobs_store) == hidden);
 
   validates::PostgresStore borrowing{sql.get()};
-  CHECK(write_with(borrowing) == "replayed, replayed, replayed, 502");
+  CHECK(write_with(borrowing) == "replayed 500 501 1 502");
   sql(fmt::format("SET ROLE {}; SET app.guest = 'bob'", db.name()));
-  CHECK(write_with(borrowing) == refused);
-  sql("RESET ROLE");
+  CHECK(write_with(borrowing) == hidden);
+
+  sql("RESET ROLE; UPDATE accounts SET balance = 7; ALTER POLICY anns ON accounts USING (balance = "
+      "7)");
+  CHECK(write_with(bobs_store) == "replayed 7 7 7 7");
 }
 
 }  // namespace row_security_test

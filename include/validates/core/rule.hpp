@@ -5,6 +5,7 @@
 #include <validates/detail/core/type_concepts.hpp>
 
 #include <array>
+#include <cstddef>
 #include <type_traits>
 
 namespace validates {
@@ -49,6 +50,9 @@ struct TypeList {
   }
 };
 
+template <class T, class... List>
+concept OneOfTypes = (std::is_same_v<T, List> || ...);
+
 /// The base class of declarations about the stored record. They have nothing to check when an
 /// object is validated on its own.
 struct Precondition : Rule {
@@ -85,6 +89,48 @@ constexpr Description describe_rule();
 template <class R, class At>
 inline constexpr Description description_at = describe_rule<R, At>();
 
+/// Returns whether the rule has a parameter of this name that has this text.
+constexpr bool lists(const Description& rule, std::string_view name, std::string_view text) {
+  for (const Param& param : rule.params) {
+    if (param.name == name && param.value.text == text) return true;
+  }
+  return false;
+}
+
+/// Returns whether this is the built-in rule across rows that has this name.
+constexpr bool is_across_rows(const Description& rule, std::string_view name) {
+  return rule.identity == spans_rows && rule.name == name;
+}
+
+constexpr bool is_on_erase(const Description& rule) {
+  return rule.name == "on" && lists(rule, "context", "erase");
+}
+
+/// Returns whether a path from this rule inwards passes an `is::reading` and an `on<"erase">`, as
+/// far as each is sought.
+constexpr bool leads_to(const Description& rule, bool seeks_reading, bool seeks_erase) {
+  seeks_reading = seeks_reading && !is_across_rows(rule, "reading");
+  seeks_erase = seeks_erase && !is_on_erase(rule);
+  if (!seeks_reading && !seeks_erase) return true;
+  for (const Description& inner : rule.rules) {
+    if (leads_to(inner, seeks_reading, seeks_erase)) return true;
+  }
+  return false;
+}
+
+template <class R, class Value, class AnyScope>
+constexpr void run_in_reading_pass(const Value& value, const AnyScope& scope) {
+  using Pass = typename AnyScope::Active;
+  using At = Site<Value, std::remove_cvref_t<decltype(scope.model())>, false>;
+  constexpr const Description& rule = description_at<R, At>;
+  if constexpr (leads_to(rule, Pass::seeks_reading, Pass::seeks_erase)) {
+    using Inner =
+        ReadingPass<typename Pass::Names, Pass::seeks_reading && !is_across_rows(rule, "reading"),
+                    Pass::seeks_erase && !is_on_erase(rule)>;
+    R{}.check(value, scope.template with_contexts<Inner>());
+  }
+}
+
 /// Runs one rule on a value. An optional or pointer is unwrapped first, unless the rule sets
 /// `sees_empty`.
 template <class R, class Value, class AnyScope>
@@ -93,6 +139,8 @@ template <class R, class Value, class AnyScope>
     return;
   } else if constexpr (NeedsUnwrapping<R, Value>) {
     if (value) run<R>(content_of(value), scope);
+  } else if constexpr (IsReadingPass<typename AnyScope::Active>) {
+    run_in_reading_pass<R>(value, scope);
   } else if constexpr (AnyScope::filters_rules) {
     using At = Site<Value, std::remove_cvref_t<decltype(scope.model())>, false>;
     if (scope.sink->admits(description_at<R, At>, scope.place)) R{}.check(value, scope);
@@ -222,6 +270,23 @@ constexpr Scalar describe_member() {
   return {Scalar::Kind::member, name_of<Member>,
           std::is_member_object_pointer_v<decltype(Member)> ? 0 : 1};
 }
+
+template <std::size_t... Sizes>
+constexpr auto concatenated(const std::array<Param, Sizes>&... parts) {
+  std::array<Param, (Sizes + ... + 0)> all;
+  [[maybe_unused]] std::size_t at = 0;
+  (
+      [&] {
+        for (const Param& param : parts) all[at++] = param;
+      }(),
+      ...);
+  return all;
+}
+
+/// Names models that may not have been declared yet. `type` tells apart those that share a name.
+template <class... Models>
+inline constexpr auto named_models =
+    concatenated(std::array{Param{"model", type_name<Models>}, Param{"type", type_key<Models>}}...);
 
 template <auto... Members>
 inline constexpr std::array<Param, sizeof...(Members)> member_params{

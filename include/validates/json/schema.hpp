@@ -219,7 +219,7 @@ class SchemaBuilder {
     if (refuses_unknown_members_) schema["additionalProperties"] = false;
     for (const Description* rule : rules) {
       if (rule->name != "transient" && rule->name != "primary_key" && rule->name != "indexed" &&
-          rule->identity != about_members)
+          rule->name != "parent_of" && rule->identity != about_members)
         translator.record_unexpressed(*rule, std::string{type_name<T>});
     }
     return schema;

@@ -84,7 +84,9 @@ template <auto... Members, class Model>
 void check_unchanged(const Immutable<Members...>& /*declared*/, const Model& before,
                      const Model& after, Report& report) {
   const auto check = [&](bool is_same, std::string_view member) {
-    if (!is_same)
+    // Several declarations can make one member immutable.
+    if (!is_same &&
+        !report.added(path_name(shallow_description_of<Model>, member), immutable_changed.code))
       add_precondition_error(report, immutable_changed, shallow_description_of<Model>, member);
   };
   (check(same_value(before.*Members, after.*Members), name_of<Members>), ...);

@@ -23,6 +23,32 @@ constexpr bool nests_models(const Description& model) {
   return any_rule(model, [](const Description& node) { return node.name == "nested"; });
 }
 
+/// Appends the declarations that the list lacks.
+template <class... Rules, class... More>
+constexpr auto with_missing(TypeList<Rules...> rules, TypeList<More...> /*more*/) {
+  return (rules + ... +
+          std::conditional_t<OneOfTypes<More, Rules...>, TypeList<>, TypeList<More>>{});
+}
+
+/// Appends the declarations that each of `Rules` names as `Implied`.
+template <class List, class... Rules>
+constexpr auto with_implied(List list, TypeList<Rules...> /*rules*/) {
+  if constexpr (!(requires { typename Rules::Implied; } || ...)) {
+    return list;
+  } else {
+    return [list]<class First, class... Rest>(TypeList<First, Rest...> /*split*/) {
+      if constexpr (requires { typename First::Implied; }) {
+        return with_implied(with_missing(list, typename First::Implied{}), TypeList<Rest...>{});
+      } else {
+        return with_implied(list, TypeList<Rest...>{});
+      }
+    }(TypeList<Rules...>{});
+  }
+}
+
+template <class List>
+using WithImplied = decltype(with_implied(List{}, List{}));
+
 /// Checks a model's rules and returns their `Declaration`. The return type is `auto` so that the
 /// compiler instantiates the function, and reports mistakes, where the rules are declared.
 template <class Model, class... Rules>
@@ -63,7 +89,8 @@ constexpr auto declare(TypeList<Rules...> /*rules*/) {
         return ::validates::detail::Builder<::validates::detail::TypeList>{}(__VA_ARGS__);      \
       }                                                                                         \
     };                                                                                          \
-    return ::validates::detail::declare<Model>(decltype(ValidatesRules::list()){});             \
+    return ::validates::detail::declare<Model>(                                                 \
+        ::validates::detail::WithImplied<decltype(ValidatesRules::list())>{});                  \
   }
 
 /// Declares a model's rules. Write it in the model's namespace, in the public part of the class,

@@ -61,16 +61,6 @@ constexpr std::array<Param, Limit.input ? 2 : 1> limit_params() {
   }
 }
 
-template <std::size_t First, std::size_t Second>
-constexpr auto concatenated(const std::array<Param, First>& first,
-                            const std::array<Param, Second>& second) {
-  std::array<Param, First + Second> all;
-  std::size_t at = 0;
-  for (const Param& param : first) all[at++] = param;
-  for (const Param& param : second) all[at++] = param;
-  return all;
-}
-
 // Each of the next three types says what a group rule measures.
 
 template <bool AtMost, Bound Limit>
@@ -110,6 +100,13 @@ struct RowSum {
     } else {
       return review_limit<Limit, Model>();
     }
+  }
+};
+
+struct InclusiveEnds : Rule {
+  template <class At>
+  static constexpr Description describe() {
+    return {.name = "inclusive_ends"};
   }
 };
 
@@ -155,7 +152,14 @@ struct GroupRule<Measure, MemberList<Scope...>, Filters...> : Rule {
 
   template <class Value, class Model>
   static constexpr auto review() {
-    if constexpr (!(std::is_base_of_v<RowFilter, Filters> && ...)) {
+    if constexpr ((std::is_same_v<Filters, InclusiveEnds> || ...) &&
+                  Measure::name != "non_overlapping") {
+      static_assert(dependent_false<Model>,
+                    "validates: inclusive_ends is an option of non_overlapping");
+      return std::false_type{};
+    } else if constexpr (!((std::is_base_of_v<RowFilter, Filters> ||
+                            std::is_same_v<Filters, InclusiveEnds>) &&
+                           ...)) {
       static_assert(
           dependent_false<Model>,
           "validates: the options of a rule on a group are where, where_null and is::where_not");
@@ -218,6 +222,9 @@ inline constexpr detail::GroupRule<detail::RowSum<false, Amount, Limit>,
 template <auto Start, auto End, auto... Scope>
 inline constexpr detail::GroupRule<detail::RowOverlap<Start, End>, detail::MemberList<Scope...>>
     non_overlapping{};
+
+/// Makes the intervals of `non_overlapping` include their ends, as ranges of days do.
+inline constexpr detail::InclusiveEnds inclusive_ends{};
 
 /// Limits a rule on a group to the records in which `Member` is empty or differs from `X`.
 template <auto Member, detail::Bound X>

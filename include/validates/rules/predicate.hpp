@@ -2,6 +2,7 @@
 
 #include <validates/core/rule.hpp>
 #include <validates/rules/changed.hpp>
+#include <validates/rules/reading.hpp>
 
 #include <array>
 #include <type_traits>
@@ -85,7 +86,7 @@ constexpr auto review_predicate() {
   }
 }
 
-/// Calls a predicate that stands inside `child_of` and takes more than its value.
+/// Calls a predicate that stands inside `child_of` or `reading`, and takes more than its value.
 template <class Test, class Value, class Parent, class Own>
 constexpr bool call_with_parent(const Value& value, const Parent& parent, const Own& own) {
   constexpr Test test{};
@@ -95,6 +96,11 @@ constexpr bool call_with_parent(const Value& value, const Parent& parent, const 
     return static_cast<bool>(test(value, parent, own));
   } else if constexpr (std::is_invocable_v<const Test&, const Value&, const Own&>) {
     return static_cast<bool>(test(value, own));
+  } else if constexpr (is_reader<Parent>) {
+    static_assert(dependent_false<Test>,
+                  "validates: a predicate inside reading<Models...> takes its value, a const "
+                  "Reader<Models...>&, and optionally the inputs that the write was given");
+    return true;
   } else {
     static_assert(dependent_false<Test>,
                   "validates: a predicate inside child_of takes its value, the parent, and "

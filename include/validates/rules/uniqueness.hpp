@@ -85,6 +85,11 @@ struct Where : RowFilter, UniquenessOption {
   }
 };
 
+template <class R>
+inline constexpr bool is_where = false;
+template <auto Member, Bound X>
+inline constexpr bool is_where<Where<Member, X>> = true;
+
 template <auto... Members>
 struct MemberList {};
 

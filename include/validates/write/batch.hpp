@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/write/guarded_reads.hpp>
 #include <validates/detail/write/listing/list_lookup.hpp>
 #include <validates/detail/write/listing/list_rows.hpp>
 #include <validates/detail/write/staging.hpp>
@@ -41,22 +42,15 @@ class Batch {
   template <class T>
   [[nodiscard]] std::optional<T> find(const Repository<T>& repository,
                                       const detail::KeyOf<T>& key) {
-    const detail::TableMapping& mapping = attempt_->use(repository.mapping_);
-    const store::Row stored_key = detail::key_row<T>(key, mapping);
-    if (stored_key.empty()) return std::nullopt;
-    if constexpr (detail::HasCrossRowRules<T>)
-      detail::follow_cascades(*attempt_, mapping, stored_key);
-    const std::optional<store::Row> row = attempt_->read(mapping.table, stored_key);
-    if (!row) return std::nullopt;
-    return detail::from_row<T>(*row, mapping);
+    return detail::record_with_key<T>(table_of(repository),
+                                      detail::key_row<T>(key, *repository.mapping_));
   }
 
   /// Does what `Repository::find_by` does. The batch commits only if the answer is still the same.
   template <auto... Members, class T, class... Values>
   [[nodiscard]] std::optional<T> find_by(const Repository<T>& repository, const Values&... values) {
-    std::vector<T> found = records_for(repository, detail::unique_lookup<T, Members...>(values...));
-    if (found.empty()) return std::nullopt;
-    return std::move(found.front());
+    return detail::listed_record<T>(table_of(repository),
+                                    detail::unique_lookup<T, Members...>(values...));
   }
 
   /// Returns all the records that `Repository::list` selects, of which there may be at most
@@ -65,15 +59,15 @@ class Batch {
   /// value.
   template <auto... Members, class T, class... Values>
   [[nodiscard]] std::vector<T> list(const Repository<T>& repository, const Values&... values) {
-    return records_for(repository,
-                       detail::ListLookup<T, Members...>::of(*repository.mapping_, values...));
+    return detail::listed_records<T>(table_of(repository), detail::ListLookup<T, Members...>::of(
+                                                               *repository.mapping_, values...));
   }
 
   /// Returns the generated key that the batch's next insert into the repository gets, so that other
   /// records of the batch can refer to it. The primary key must be one generated integer.
   template <class T>
   [[nodiscard]] std::int64_t next_id(const Repository<T>& repository) {
-    return detail::next_generated_key(*attempt_, attempt_->use(repository.mapping_));
+    return detail::next_generated_key(*attempt_, table_of(repository).mapping);
   }
 
   template <class T, class Inputs = detail::NoInputs>
@@ -126,17 +120,13 @@ class Batch {
   template <class T, class Inputs>
   detail::Staging<T, Inputs> stage(const Repository<T>& repository, std::string_view operation,
                                    const Inputs& inputs) {
-    return {*attempt_, repository.mapping_, operation, inputs};
+    return {table_of(repository), operation, inputs};
   }
 
   template <class T>
-  std::vector<T> records_for(const Repository<T>& repository, const detail::IndexLookup& lookup) {
-    const detail::TableMapping& mapping = attempt_->use(repository.mapping_);
-    std::vector<store::Row> rows = detail::list_in_attempt(*attempt_, mapping, lookup);
-    std::vector<T> records;
-    records.reserve(rows.size());
-    for (store::Row& row : rows) records.push_back(detail::take_staged_row<T>(row, mapping));
-    return records;
+  detail::TableAccess table_of(const Repository<T>& repository) {
+    const store::Value* const tenant = repository.tenant_.get();
+    return {*attempt_, attempt_->use_in_batch(repository.mapping_, tenant), tenant};
   }
 
   detail::Attempt* attempt_;
@@ -156,7 +146,7 @@ class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
   /// `repository`. Throws `ValidationError` unless `has_record`.
   template <class T>
   [[nodiscard]] T record(const Repository<T>& repository, std::size_t position) const {
-    const detail::WrittenRecord written = completed(*repository.mapping_, position);
+    const detail::WrittenRecord written = completed(repository, position);
     throw_unless_known(written.has_values);
     return detail::from_record<T>(written.members, *repository.mapping_);
   }
@@ -164,7 +154,7 @@ class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
   /// Returns false for a refusal, and for a replayed write whose record has been erased.
   template <class T>
   [[nodiscard]] bool has_record(const Repository<T>& repository, std::size_t position) const {
-    return ok() && completed(*repository.mapping_, position).has_values;
+    return ok() && completed(repository, position).has_values;
   }
 
   /// Returns the primary key of that write's record. Throws `ValidationError` unless `ok()`.
@@ -176,11 +166,19 @@ class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
   }
 
  private:
-  [[nodiscard]] detail::WrittenRecord completed(const detail::TableMapping& mapping,
+  template <class T>
+  [[nodiscard]] detail::WrittenRecord completed(const Repository<T>& repository,
                                                 std::size_t position) const {
+    const detail::TableMapping& mapping = *repository.mapping_;
     throw_if_refused();
     detail::WrittenRecord written = records_.at(position);
     if (!applied()) mapping.complete(std::array{&written});
+    // A batch outside `within` may have written another tenant's record.
+    if (repository.tenant_ && written.has_values && mapping.tenant) {
+      const store::Value* const tenant =
+          detail::find_member(written.members, mapping.members[*mapping.tenant]);
+      written.has_values = tenant != nullptr && *tenant == *repository.tenant_;
+    }
     return written;
   }
 

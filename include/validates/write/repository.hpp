@@ -3,10 +3,12 @@
 #include <validates/detail/write/bulk_insert.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/derive_table.hpp>
+#include <validates/detail/write/dry_run.hpp>
 #include <validates/detail/write/listing/list_lookup.hpp>
 #include <validates/detail/write/open_attempt.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>
 #include <validates/detail/write/staging.hpp>
+#include <validates/detail/write/tenant_view.hpp>
 #include <validates/detail/write/write_path.hpp>
 #include <validates/validates.hpp>
 #include <validates/write/batch.hpp>
@@ -35,9 +37,13 @@ namespace detail {
 // The functions of `Repository` that are the same for every model.
 void create_tables(const TableMapping& mapping);
 std::vector<store::Mismatch> verify_tables(const TableMapping& mapping);
+std::vector<store::Mismatch> verify_library_tables(Store& store);
 std::size_t prune_table_receipts(const TableMapping& mapping, std::chrono::duration<double> age);
 
 }  // namespace detail
+
+template <class... Models>
+class Repositories;
 
 /// Reads and writes the records of one model in one table. A repository is immutable, so threads
 /// can share it. It must not outlive its store. Every write takes `WriteOptions`, then the rules'
@@ -68,7 +74,9 @@ class Repository {
 
   /// Returns the table's SQL for a migration tool, with a CHECK for each rule that SQL can state
   /// exactly.
-  [[nodiscard]] std::string ddl() const { return detail::model_table_ddl(*mapping_); }
+  [[nodiscard]] std::string ddl() const {
+    return detail::model_table_ddl(*mapping_, detail::held_references(*mapping_));
+  }
 
   template <class Inputs = NoInputs>
   Outcome<T> insert(const T& snapshot, const WriteOptions& options = {},
@@ -99,14 +107,14 @@ class Repository {
       return request_with("insert", records[at], given);
     };
     const auto stage = [&](std::size_t at, detail::Attempt& attempt) {
-      detail::Staging<T, Inputs>{attempt, mapping_, "insert", inputs}.insert(records[at]);
+      detail::Staging<T, Inputs>{table_in(attempt), "insert", inputs}.insert(records[at]);
     };
     const auto deliver = [&](detail::WriteResult result) { results.push_back(std::move(result)); };
     detail::run_bulk_insert(
         *mapping_->store,
         {mapping_->table.name, mapping_->owner, records.size(), options.group_size, options.fence,
          options.deadline.value_or(store::no_deadline), options_of, request_of, stage, deliver,
-         options.progress});
+         options.progress, own_tenant()});
     return outcomes_of(std::move(results), options.deadline.value_or(store::no_deadline));
   }
 
@@ -164,6 +172,14 @@ class Repository {
                  [&](auto& staging) { staging.erase(key); });
   }
 
+  /// Sets each count that `is::counted_in` keeps in this record to the number of its children. It
+  /// runs no rules, and changes nothing else.
+  Outcome<T> recount(const Key& key,
+                     const WriteOptions& options = {}) const {  // NOLINT(modernize-use-nodiscard)
+    return write(request_for("recount", key), options, NoInputs{},
+                 [&](auto& staging) { staging.recount(key); });
+  }
+
   /// Inside the function or a rule of a write, this does what `Batch::find` does.
   [[nodiscard]] std::optional<T> find(const Key& key) const {
     if (detail::Attempt* const open = attempt_to_read_in()) return Batch{*open}.find(*this, key);
@@ -187,7 +203,7 @@ class Repository {
   template <auto... Members, class... Values>
   [[nodiscard]] ListRange<T, detail::ListLookup<T, Members...>::can_page(sizeof...(Values))> list(
       const Values&... values) const {
-    return {mapping_, detail::ListLookup<T, Members...>::of(*mapping_, values...)};
+    return {mapping_, view().narrowed(detail::ListLookup<T, Members...>::of(*mapping_, values...))};
   }
 
   /// Reports every broken rule and taken value for which `insert` would refuse the record right
@@ -195,14 +211,7 @@ class Repository {
   template <class Inputs = NoInputs>
   Report dry_run_insert(const T& given, const Inputs& inputs = {}) const {
     forbid_dry_run_inside_write();
-    Report report;
-    if (detail::report_oversized(given, *mapping_, report)) return report;
-    T record = given;
-    const detail::TakenSpellings<T> spellings{record};
-    detail::prepare_insert(record, *mapping_, nullptr);
-    detail::run_model<detail::RulesFor<T>, detail::Contexts<"create">>(record, report, inputs);
-    detail::check_starting_states(record, report);
-    return add_store_errors<"create">(record, nullptr, spellings, inputs, std::move(report));
+    return detail::DryRun<T, Inputs>{*mapping_, tenant_.get(), inputs}.insert(given);
   }
 
   /// Does for `update` what `dry_run_insert` does for `insert`.
@@ -210,26 +219,41 @@ class Repository {
   Report dry_run_update(const T& record, const Inputs& inputs = {}) const {
     forbid_dry_run_inside_write();
     if (Report report; detail::report_oversized(record, *mapping_, report)) return report;
-    const std::optional<T> stored = find(detail::KeyTraitsOf<T>::of(record));
+    const std::optional<T> stored = find(detail::key_to_replace(record, *mapping_, tenant_.get()));
     if (!stored) return detail::report_of(detail::not_found);
-    T after = record;
-    detail::keep_stored_members(*stored, after, *mapping_);
-    detail::prepare_update(*stored, after, *mapping_, nullptr);
-    return add_store_errors<"update">(after, &*stored, detail::TakenSpellings<T>{record}, inputs,
-                                      validate_change(*stored, after, inputs));
+    return detail::DryRun<T, Inputs>{*mapping_, tenant_.get(), inputs}.update(*stored, record);
   }
 
   /// Erases this repository's receipts that are at least `age` old, and counts them. A write that
   /// repeats one of their keys is applied again.
   std::size_t prune(std::chrono::duration<double> age) const {  // NOLINT(modernize-use-nodiscard)
+    if (tenant_)
+      throw std::invalid_argument{
+          "prune erases every tenant's receipts, so call it outside within"};
     return detail::prune_table_receipts(*mapping_, age);
   }
 
  private:
+  template <class...>
+  friend class Repositories;
   friend Batch;
   friend BatchOutcome;
   friend Outcome<T>;
   friend std::shared_ptr<const detail::TableMapping> detail::mapping_of<T>(const Repository&);
+
+  Repository(std::shared_ptr<const detail::TableMapping> mapping,
+             std::shared_ptr<const store::Value> tenant)
+      : mapping_{std::move(mapping)}, tenant_{std::move(tenant)} {}
+
+  [[nodiscard]] detail::TableAccess table_in(detail::Attempt& attempt) const {
+    return {attempt, attempt.use(mapping_), tenant_.get()};
+  }
+
+  [[nodiscard]] detail::TenantView view() const { return {*mapping_, tenant_.get()}; }
+
+  [[nodiscard]] std::optional<store::Value> own_tenant() const {
+    return tenant_ ? std::optional{*tenant_} : std::nullopt;
+  }
 
   template <class Inputs>
   Outcome<T> write(const detail::Request& request, const WriteOptions& options,
@@ -241,7 +265,7 @@ class Repository {
     detail::WriteResult result =
         detail::run_write(*mapping_->store, mapping_->table.name, request, options, lookup,
                           [&](detail::Attempt& attempt) {
-                            detail::Staging<T, Inputs> staging{attempt, mapping_, request.operation,
+                            detail::Staging<T, Inputs> staging{table_in(attempt), request.operation,
                                                                inputs, options.version};
                             operate(staging);
                           });
@@ -270,8 +294,7 @@ class Repository {
 
   [[nodiscard]] Outcome<T> outcome_of(detail::WriteResult result) const {
     if (result.records.empty()) return {result.status, std::move(result.report), {}, false};
-    const auto& [members, has_values, is_hidden] = result.records.front();
-    if (is_hidden) return {Status::conflict, detail::report_of(detail::key_reused), {}, false};
+    const auto& [members, has_values] = result.records.front();
     return {result.status, std::move(result.report), detail::from_record<T>(members, *mapping_),
             has_values};
   }
@@ -292,55 +315,31 @@ class Repository {
   [[nodiscard]] detail::Request request_for(std::string_view operation, const Key& key) const {
     return {.owner = mapping_->owner,
             .operation = operation,
-            .target = detail::key_row<T>(key, *mapping_)};
+            .target = detail::key_row<T>(key, *mapping_),
+            .tenant = own_tenant()};
   }
 
   [[nodiscard]] detail::Request request_with(std::string_view operation, const T& record,
                                              const WriteOptions& options) const {
     if (options.key.empty()) return {.operation = operation};
     // Such a request is refused, and its empty target matches no receipt.
-    if (detail::has_oversized(record)) return {.owner = mapping_->owner, .operation = operation};
+    if (detail::has_oversized(record))
+      return {.owner = mapping_->owner, .operation = operation, .tenant = own_tenant()};
     Report ignored;  // Staging reports the members that cannot be encoded.
-    return mapping_->to_request(operation,
-                                detail::to_row(record, *mapping_, ignored, operation == "insert"));
+    detail::Request request = mapping_->to_request(
+        operation, detail::to_row(record, *mapping_, ignored, operation == "insert"));
+    request.tenant = own_tenant();
+    return request;
   }
 
   [[nodiscard]] std::optional<T> decoded(const std::optional<store::Row>& row) const {
-    if (!row) return std::nullopt;
+    if (!row || !view().shows(*row)) return std::nullopt;
     return detail::from_row<T>(*row, *mapping_);
   }
 
-  /// `stored` is null for an insert.
-  template <FixedString Context, class Inputs>
-  Report add_store_errors(const T& record, const T* stored,
-                          const detail::TakenSpellings<T>& spellings, const Inputs& inputs,
-                          Report report) const {
-    Report unfit;
-    const store::Row row = detail::to_row(record, *mapping_, unfit, stored == nullptr);
-    if (stored != nullptr) detail::dry_run_json_columns(record, *mapping_, unfit);
-    mapping_->check_storable(row, unfit);
-    if constexpr (detail::HasCrossRowRules<T>) {
-      if (unfit.ok()) {
-        using Active = detail::Contexts<Context>;
-        const store::Row before = stored ? detail::to_row(*stored, *mapping_, unfit) : store::Row{};
-        const detail::RelatedWrite write{*mapping_, nullptr, stored ? &before : nullptr, &row};
-        write.report_missing_parents(report);
-        detail::run_parent_rules<Active>(write, stored, record, inputs, report);
-        if (!spellings.report(*mapping_, nullptr, stored, row, report))
-          mapping_->check_taken(row, stored == nullptr, report);
-        write.report_broken_limits(detail::limits_of<Active>(write, stored, record, inputs),
-                                   report);
-        return report;
-      }
-    }
-    const bool is_storable = unfit.ok();
-    report.merge(std::move(unfit));
-    if (!is_storable || !spellings.report(*mapping_, nullptr, stored, row, report))
-      mapping_->check_taken(row, stored == nullptr, report);
-    return report;
-  }
-
   std::shared_ptr<const detail::TableMapping> mapping_;
+  /// This is null unless the repository has come from `within`.
+  std::shared_ptr<const store::Value> tenant_;
 };
 
 /// Returns the SQL of the tables for receipts and fences, which all of a store's repositories

@@ -41,6 +41,18 @@ struct Contexts {
   }
 };
 
+/// The contexts of a write's second pass over a declaration, which runs only the rules inside
+/// `is::reading`. It skips every rule that does not lead to what it still seeks.
+template <class Named, bool SeeksReading, bool SeeksErase>
+struct ReadingPass : Named {
+  using Names = Named;
+  static constexpr bool seeks_reading = SeeksReading;
+  static constexpr bool seeks_erase = SeeksErase;
+};
+
+template <class Active>
+concept IsReadingPass = requires { Active::seeks_reading; };
+
 /// Replaces a `Report` when the caller needs to know only whether validation failed.
 struct PassFail {
   bool failed = false;
@@ -159,6 +171,12 @@ struct Scope {
   [[nodiscard]] constexpr auto with_inputs(const OtherInputs& other) const {
     return Scope<Sink, Active, Model, OtherInputs, Place, Selection, Derived>{sink, object, &other,
                                                                               place, selection};
+  }
+
+  template <class OtherContexts>
+  [[nodiscard]] constexpr auto with_contexts() const {
+    return Scope<Sink, OtherContexts, Model, Inputs, Place, Selection, Derived>{
+        sink, object, given_inputs, place, selection};
   }
 
   template <class OtherSink>

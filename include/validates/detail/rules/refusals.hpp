@@ -32,6 +32,11 @@ inline constexpr ErrorKind too_few_in_group{"too_few", "must keep at least %{cou
 inline constexpr ErrorKind too_few_in_table{"too_few", "at least %{count} records must remain"};
 inline constexpr ErrorKind sum_too_large{"sum_too_large", "may add up to at most %{count}"};
 inline constexpr ErrorKind sum_too_small{"sum_too_small", "must add up to at least %{count}"};
+inline constexpr ErrorKind limit_below_count{"too_many", "is lower than the number of its records"};
+inline constexpr ErrorKind limit_above_count{"too_few", "is higher than the number of its records"};
+inline constexpr ErrorKind limit_below_sum{"sum_too_large", "is lower than its records add up to"};
+inline constexpr ErrorKind limit_above_sum{"sum_too_small", "is higher than its records add up to"};
+inline constexpr ErrorKind own_ancestor{"cyclic", "would form a cycle"};
 inline constexpr ErrorKind overlaps_another{"overlaps", "overlaps another record"};
 
 }  // namespace validates::detail

@@ -36,6 +36,24 @@ class Attempt {
 
     /// True if the attempt erases the write's row, by this write or a later one.
     bool is_erased = false;
+    /// True for a write that a declaration has made in the course of one of the caller's.
+    bool is_follow_up = false;
+    /// The position among the caller's own writes of this write, or of the one that it follows.
+    std::size_t position = 0;
+  };
+
+  /// While this exists, the attempt's further writes follow up the given one. They have no part in
+  /// the result, and their refusals count as its own.
+  class FollowUps {
+   public:
+    /// Throws `std::length_error` if the chain of writes is too long.
+    FollowUps(Attempt& attempt, Write write, bool is_accepted);
+    FollowUps(const FollowUps&) = delete;
+    FollowUps& operator=(const FollowUps&) = delete;
+    ~FollowUps() { attempt_.chain_.pop_back(); }
+
+   private:
+    Attempt& attempt_;
   };
 
   Attempt(Draft& draft, ErasedVersions& erased_versions, bool may_skip_read)
@@ -54,7 +72,26 @@ class Attempt {
   [[nodiscard]] const std::vector<std::shared_ptr<const TableMapping>>& mappings() const {
     return mappings_;
   }
-  WriteResult take_result() { return std::move(result_); }
+  [[nodiscard]] bool is_following_up() const { return !chain_.empty(); }
+
+  /// Returns the result, which has records only for the caller's own writes.
+  WriteResult take_result();
+
+  /// True if the attempt will never be committed, so that it must use up no key.
+  [[nodiscard]] bool is_dry_run() const { return is_dry_run_; }
+  void note_dry_run() { is_dry_run_ = true; }
+
+  /// True if the attempt has been used through a `Batch`, so that any write may be followed by
+  /// others.
+  [[nodiscard]] bool is_batch() const { return is_batch_; }
+
+  /// Makes the request take the tenant of the first repository that the batch uses through
+  /// `within`.
+  void take_tenant_into(Request& request) { batch_request_ = &request; }
+
+  /// Does what `use` does, for a repository of a batch. `tenant` may be null.
+  const TableMapping& use_in_batch(const std::shared_ptr<const TableMapping>& mapping,
+                                   const store::Value* tenant);
 
   /// Reads a row through the draft, so that the commit holds only if the answer is still true.
   [[nodiscard]] std::optional<store::Row> read(const store::Table& table,
@@ -126,14 +163,20 @@ class Attempt {
   };
 
   static bool generates_values(const Write& write);
-  static RefusedWrite describe(const Write& write, std::size_t position);
+  static RefusedWrite describe(const Write& write);
 
   Draft* draft_;
   ErasedVersions* erased_versions_;
   bool may_skip_read_;
   bool has_read_other_row_ = false;
+  bool is_dry_run_ = false;
+  bool is_batch_ = false;
+  Request* batch_request_ = nullptr;
   std::vector<std::shared_ptr<const TableMapping>> mappings_;
   std::vector<Write> writes_;
+  std::size_t own_writes_ = 0;
+  /// This lists the writes that are being followed up, from the caller's own onwards.
+  std::vector<Write> chain_;
   std::vector<TimeUnit> time_units_;
   WriteResult result_;
 };

@@ -30,6 +30,7 @@ struct BulkInsert {
   std::function<void(WriteResult)> deliver;
   /// May be empty.
   std::function<void(std::size_t done)> progress;
+  std::optional<store::Value> tenant;
 };
 
 /// Gives the results that `run_write` would give one by one, from far fewer commits.

@@ -5,6 +5,7 @@
 #include <validates/detail/write/write_only.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/rules/record.hpp>
+#include <validates/rules/tenant.hpp>
 #include <validates/rules/uniqueness.hpp>
 #include <validates/store/store.hpp>
 
@@ -63,6 +64,11 @@ void add_declaration(const PrimaryKey<Members...>& /*declared*/, TableMapping& m
 template <auto Member>
 void add_declaration(const LockVersion<Member>& /*declared*/, TableMapping& mapping) {
   mapping.version = mapping.column_of(name_of<Member>);
+}
+
+template <auto Member>
+void add_declaration(const TenantMember<Member>& /*declared*/, TableMapping& mapping) {
+  mapping.tenant = mapping.column_of(name_of<Member>);
 }
 
 template <auto... Members, class... Options>

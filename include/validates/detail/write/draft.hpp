@@ -93,6 +93,9 @@ class Draft {
   [[nodiscard]] std::size_t step_count() const { return steps_.size(); }
   [[nodiscard]] const std::vector<StagedStep>& steps() const { return steps_; }
 
+  /// Returns the positions of the steps that insert into this table or update it.
+  [[nodiscard]] const std::vector<std::size_t>& steps_that_fill(const store::Table& table);
+
   /// Queues behind the other writers of a busy row. Call it before reading a row that is to be
   /// written. An empty key stands for the table's next generated key.
   void wait_for_turn(const store::Table& table, const store::Row& key);
@@ -101,6 +104,11 @@ class Draft {
 
   /// Does what `read` does, but also returns a row whose generated values are still missing.
   std::optional<store::Row> peek(const store::Table& table, const store::Row& key);
+
+  /// Does what `peek` does, but makes the commit depend only on whether the row exists and on the
+  /// one column, if that is given. Others can then go on changing the rest of the row.
+  std::optional<store::Row> read_presence(const store::Table& table, const store::Row& key,
+                                          std::optional<std::size_t> column);
 
   /// Keeps a row that a listing has found, which saves a later read. The listing guards the row
   /// unless it is read or written too. Returns false if the draft has earlier read other values for
@@ -128,6 +136,9 @@ class Draft {
   void note_cascade(const store::Table& table, const store::Row& key,
                     std::optional<store::Row> row);
 
+  /// Records that the store will erase this row, by the cascade of a step that is yet to be added.
+  void leave_to_cascade(const store::Table& table, const store::Row& key);
+
   /// A generated key that is not null is one that `next_id` has promised.
   void insert(const store::Table& table, const store::Row& values, StepRole role = {});
 
@@ -139,6 +150,11 @@ class Draft {
   /// Inserts the row if it is absent, and updates it otherwise. Consecutive puts of one row share a
   /// step.
   void put(const store::Table& table, const store::Row& values);
+
+  /// Sets one column of a row that the draft has read or written, and that must exist. Consecutive
+  /// calls for one row share a step. Returns whether it has added one.
+  bool assign(const store::Table& table, const store::Row& key, std::size_t column,
+              const store::Value& value, StepRole role);
 
   /// The draft must have read or written the row, and it must exist.
   void erase(const store::Table& table, const store::Row& key, StepRole role = {});
@@ -173,15 +189,21 @@ class Draft {
     bool was_read = false;
     /// True until a step checks that the row is still as it was read.
     bool needs_guard = false;
+    /// True after `read_presence`, whose columns are in `pinned_columns`.
+    bool presence_was_read = false;
+    std::vector<std::size_t> pinned_columns{};
     bool awaits_generated = false;
     /// True if a cascade changes the row, so that only a check before all writes can guard it.
     bool is_cascaded = false;
     History history{};
-    /// This is what `history.written_at` was after the row's latest `put`.
+    /// This is what `history.written_at` was after the row's latest `put` or `assign`.
     std::size_t put_at = 0;
   };
 
   TrackedRow& track(const store::Table& table, const store::Row& key);
+  TrackedRow& load(const store::Table& table, const store::Row& key);
+  void note_erase_in(const store::Table& table);
+  void add_guards(store::Commit& commit);
   static store::Step guarded_step(store::Action action, const store::Table& table, TrackedRow& row,
                                   store::Row key);
   [[nodiscard]] StepRole role_of(std::size_t step, std::size_t guards,
@@ -196,6 +218,10 @@ class Draft {
   std::vector<StagedStep> steps_;
   /// This holds the schema and name of each table in which the draft has erased a row.
   std::vector<std::string> erased_tables_;
+  /// `steps_that_fill` keeps this up to date for the first `indexed_steps_` steps. Its ids have no
+  /// keys.
+  std::map<RowId, std::vector<std::size_t>> steps_by_table_;
+  std::size_t indexed_steps_ = 0;
   bool blind_update_ = false;
 };
 

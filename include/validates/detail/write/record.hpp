@@ -2,6 +2,7 @@
 
 #include <validates/store/value.hpp>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,9 +25,6 @@ struct WrittenRecord {
 
   /// False if only the members of the primary key are known, because the record has been erased.
   bool has_values = true;
-
-  /// True for a record from a receipt whose row the caller may not read. It has no values.
-  bool is_hidden = false;
 };
 
 /// What an idempotency key was used for.
@@ -39,6 +37,8 @@ struct Request {
   Record values{};
   /// A new receipt leaves out the values of these members. They count against one that lists them.
   std::vector<std::string_view> unlisted{};
+  /// The tenant whose key this is, if the request came through `within`.
+  std::optional<store::Value> tenant{};
 };
 
 /// Identifies one row of a store, whichever model it is reached through.

@@ -132,6 +132,26 @@ store::Row to_row(const T& record, const TableMapping& mapping, Report& report,
   return row;
 }
 
+/// Returns the value of one column of a record.
+template <class T>
+store::Value value_at(const T& record, std::size_t column) {
+  store::Value value;
+  std::size_t at = 0;
+  for_each_column<T>([&]<class Name, class Get>(Name /*name*/, Get get) {
+    if (at++ == column) value = ColumnFor<T, Name, Get>::to_value(get(record));
+  });
+  return value;
+}
+
+/// Sets the member of one column. Throws `std::range_error` if it cannot hold the value.
+template <class T>
+void set_value_at(T& record, std::size_t column, const store::Value& value) {
+  std::size_t at = 0;
+  for_each_column<T>([&]<class Name, class Get>(Name /*name*/, Get get) {
+    if (at++ == column) get(record) = ColumnFor<T, Name, Get>::from_value(value);
+  });
+}
+
 /// Decodes a record. `value_of(column, name)` returns a pointer to a member's value, or null to
 /// leave the member at its default. A value that is not const is moved from.
 template <class T>

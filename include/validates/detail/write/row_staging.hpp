@@ -2,10 +2,11 @@
 
 #include <validates/core/report.hpp>
 #include <validates/detail/write/attempt.hpp>
+#include <validates/detail/write/table_access.hpp>
 #include <validates/detail/write/table_mapping.hpp>
 
+#include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -21,8 +22,8 @@ class RowStaging {
 
  protected:
   /// `version` is the one that the stored record must have.
-  RowStaging(Attempt& attempt, const std::shared_ptr<const TableMapping>& mapping,
-             std::string_view operation, std::optional<std::int64_t> version);
+  RowStaging(const TableAccess& table, std::string_view operation,
+             std::optional<std::int64_t> version);
   ~RowStaging();
 
   /// Reads the row into `stored_`. Refuses the write and returns false unless the row is there with
@@ -34,10 +35,7 @@ class RowStaging {
 
   /// Throws if a user's function has written this write's own row through the batch, since saving
   /// the function's result would silently undo that.
-  void check_row_was_left_alone() const;
-
-  /// Puts the key that `next_id` has promised into `row_`, if there is one.
-  void take_promised_key();
+  void check_row_was_left_alone();
 
   /// Reports each text in `row_` that only folds to ASCII, and returns the status with which to
   /// refuse the write if there is one.
@@ -47,6 +45,7 @@ class RowStaging {
   /// `before` is the stored record, encoded again.
   bool update_row(const store::Row& before);
   bool erase_row();
+  bool recount_row();
 
   /// Replaces the row that has version `expected` and meets `conditions` with `row_`, without
   /// reading it.
@@ -57,8 +56,13 @@ class RowStaging {
   bool refuse(Status status, bool too_early = false);
   bool refuse_as_stale();
   /// Refuses the write with these errors in place of its others, until the parent appears.
-  bool refuse_as_orphan(Report missing_parents, RowId parent);
+  bool refuse_as_orphan(Report missing_parents, std::optional<RowId> parent);
 
+  /// Call this once the write has been accepted. Further writes follow it up while the result
+  /// exists.
+  [[nodiscard]] Attempt::FollowUps follow_ups() { return {attempt_, write_, true}; }
+
+  TableAccess table_;
   Attempt& attempt_;
   const TableMapping& mapping_;
   std::optional<std::int64_t> version_;
@@ -67,6 +71,8 @@ class RowStaging {
   store::Row stored_;
   /// The row to write.
   store::Row row_;
+  /// Once the write has been accepted, this is its position among all the attempt's writes.
+  std::size_t position_ = 0;
 
  private:
   bool accept();

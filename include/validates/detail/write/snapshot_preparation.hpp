@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/rules/normalize_change.hpp>
+#include <validates/detail/write/assigned_members.hpp>
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/declared_keys.hpp>
 #include <validates/detail/write/row_conversion.hpp>
@@ -26,7 +27,8 @@ template <class T>
 concept ComparesWithStored = KeepsTimes<T> || UsesChanged<RulesFor<T>> ||
                              declares_for_member(shallow_description_of<T>, "immutable");
 
-/// Runs `normalize`, and throws if an `is::normalizing` step has changed a key or referring member.
+/// Runs `normalize`, and throws if an `is::normalizing` step has changed the primary key or the
+/// tenant.
 template <class T>
 void normalize_keeping_keys(T& record, const auto& normalize) {
   if constexpr (declares_for_member(shallow_description_of<T>, "normalizing")) {
@@ -35,11 +37,9 @@ void normalize_keeping_keys(T& record, const auto& normalize) {
     for_each_column<T>([&]<class Name>(Name /*name*/, auto get) {
       if constexpr (precondition_lists_member(shallow_description_of<T>, "primary_key",
                                               Name::value) ||
-                    any_rule(shallow_description_of<T>, [](const Description& rule) {
-                      return rule.name == "child_of" && lists(rule, "member", Name::value);
-                    })) {
+                    declares_for_member(shallow_description_of<T>, "tenant", Name::value)) {
         if (!same_value(get(given), get(record)))
-          throw std::invalid_argument{"normalizing must not change a key or a referring member"};
+          throw std::invalid_argument{"normalizing must not change a key or a tenant"};
       }
     });
   } else {
@@ -103,6 +103,7 @@ bool differ_beyond_version(const T& before, const T& after) {
 template <class T>
 void keep_stored_members(const T& stored, T& given, const TableMapping& mapping) {
   for_each_write_time<T>([&]<class Time>(Time) { given.*Time::member = stored.*Time::member; });
+  keep_unset_members(stored, given, mapping);
   if (!has_generated(mapping.table)) return;
   const T unset{};
   std::size_t column = 0;
@@ -116,6 +117,7 @@ template <class T>
 void prepare_update([[maybe_unused]] const T& before, [[maybe_unused]] T& after,
                     [[maybe_unused]] const TableMapping& mapping,
                     [[maybe_unused]] Attempt* attempt) {
+  keep_counts(before, after, mapping);
   if constexpr (Normalizes<T>)
     normalize_keeping_keys(after, [&] { normalize_change(before, after); });
   if constexpr (KeepsTimes<T>) {

@@ -2,7 +2,11 @@
 
 #include <validates/core/validator.hpp>
 #include <validates/detail/rules/refusals.hpp>
+#include <validates/detail/write/assigned_members.hpp>
+#include <validates/detail/write/call_refusable.hpp>
+#include <validates/detail/write/cross_row/counters.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
+#include <validates/detail/write/cross_row/writing_functions.hpp>
 #include <validates/detail/write/declared_keys.hpp>
 #include <validates/detail/write/json_columns.hpp>
 #include <validates/detail/write/oversized_values.hpp>
@@ -13,30 +17,14 @@
 #include <validates/detail/write/update_without_read.hpp>
 #include <validates/rules/change.hpp>
 
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
 
 namespace validates::detail {
-
-/// Calls a user's function, which may refuse by returning a `Report`.
-template <class Function, class... Arguments>
-Report call_refusable(Function& function, Arguments&... arguments) {
-  using Result = std::invoke_result_t<Function&, Arguments&...>;
-  if constexpr (std::is_void_v<Result>) {
-    function(arguments...);
-    return {};
-  } else {
-    static_assert(std::same_as<std::remove_cvref_t<Result>, Report>,
-                  "validates: a write's function must return nothing or a Report");
-    return function(arguments...);
-  }
-}
 
 struct NoChange {
   void operator()(const auto& /*record*/) const {}
@@ -48,16 +36,17 @@ template <class T, class Inputs>
 class Staging : RowStaging {
  public:
   /// `version` is the one that the stored record must have.
-  Staging(Attempt& attempt, const std::shared_ptr<const TableMapping>& mapping,
-          std::string_view operation, const Inputs& inputs,
+  Staging(const TableAccess& table, std::string_view operation, const Inputs& inputs,
           std::optional<std::int64_t> version = {})
-      : RowStaging{attempt, mapping, operation, version}, inputs_{inputs} {}
+      : RowStaging{table, operation, version}, inputs_{inputs} {}
 
   bool insert(const T& given) {
     if (report_oversized(given, mapping_, report_)) return refuse(Status::invalid);
     T record = given;
+    start_assigned_members(record, table_);
     const TakenSpellings<T> spellings{record};
     prepare_insert(record, mapping_, &attempt_);
+    assign_numbers(record, table_, report_);
     if constexpr (Versioned<T>) {
       const std::optional<std::int64_t> first = attempt_.first_version(mapping_);
       if (!first || __builtin_add_overflow(*first, 0, &(record.*VersionOf<T>::member))) {
@@ -67,18 +56,19 @@ class Staging : RowStaging {
       }
     }
     if (!passes<"create">(record)) return refuse(Status::invalid);
-    take_promised_key();
+    assign_generated_key(attempt_, mapping_, row_);
+    if constexpr (NeedsRepositories<T>) take_generated_key(record);
     if constexpr (HasCrossRowRules<T>) {
       if (attempt_.refused()) return false;
       follow_cascades(attempt_, mapping_, store::project(row_, mapping_.table.primary_key));
     }
-    if (!passes_parent_rules<"create">(record)) return false;
+    if (!passes_related_rules<"create">(record)) return false;
     check_starting_states(record, report_);
     if (!report_.ok()) return refuse_orphan_first(Status::conflict);
     if (spellings.report(mapping_, &attempt_, nullptr, row_, report_))
       return refuse_orphan_first(Status::conflict);
     if (const auto status = report_ascii_lookalikes()) return refuse_orphan_first(*status);
-    return insert_row() && judge_groups<Contexts<"create">>(record, {});
+    return insert_row() && follow_up<Contexts<"create">>(record, {});
   }
 
   bool update(const T& after) {
@@ -88,7 +78,7 @@ class Staging : RowStaging {
       if (!version_) version_ = static_cast<std::int64_t>(after.*VersionOf<T>::member);
     }
     if (report_oversized(after, mapping_, report_)) return refuse(Status::invalid);
-    const std::optional<T> before = load(KeyTraitsOf<T>::of(after));
+    const std::optional<T> before = load(key_to_replace(after, mapping_, table_.tenant));
     return before && replace(*before, after);
   }
 
@@ -97,7 +87,7 @@ class Staging : RowStaging {
   bool update_without_read([[maybe_unused]] const T& given) {
     if constexpr (Versioned<T> && all_columns_round_trip<T>() && !needs_stored_row<T> &&
                   !ComparesWithStored<T>) {
-      if (has_oversized(given)) return false;
+      if (has_oversized(given) || table_.tenant != nullptr) return false;
       T after = given;
       auto& version = after.*VersionOf<T>::member;
       if (TakenSpellings<T>::are_possible(after)) return false;
@@ -115,13 +105,10 @@ class Staging : RowStaging {
 
   bool update(const T& before, const T& after) {
     if (report_oversized(after, mapping_, report_)) return refuse(Status::invalid);
-    if (KeyTraitsOf<T>::is_oversized_in(before)) return load_row({});
+    if (KeyTraitsOf<T>::is_oversized_in(before)) return refuse_as_not_found();
     const std::optional<T> stored = load(KeyTraitsOf<T>::of(before));
     if (!stored) return false;
-    Report ignored;
-    if (has_oversized(before) ||
-        to_row(*stored, mapping_, ignored) != to_row(before, mapping_, ignored))
-      return refuse_as_stale();
+    if (has_oversized(before) || differ_beyond_counts(*stored, before)) return refuse_as_stale();
     return replace(*stored, after);
   }
 
@@ -150,13 +137,29 @@ class Staging : RowStaging {
     return erase_row() && judge_groups<Erasing>(*stored, before);
   }
 
+  bool refuse_as_not_found() { return load_row({}); }
+
+  bool recount(const KeyOf<T>& key) { return load(key) && recount_row(); }
+
  private:
+  [[nodiscard]] bool differ_beyond_counts(const T& stored, const T& given) const {
+    Report ignored;
+    const store::Row stored_row = to_row(stored, mapping_, ignored);
+    store::Row given_row = to_row(given, mapping_, ignored);
+    for (const std::size_t column : mapping_.counts) given_row[column] = stored_row[column];
+    return stored_row != given_row;
+  }
+
+  void take_generated_key(T& record) const {
+    const std::size_t column = mapping_.table.primary_key.front();
+    if (has_auto_increment_key(mapping_.table) && !store::is_null(row_[column]))
+      set_value_at(record, column, row_[column]);
+  }
+
   /// Refuses the write and returns none unless the record is there with the wanted version.
   std::optional<T> load(const KeyOf<T>& key) {
     if (attempt_.refused()) return std::nullopt;
-    store::Row stored_key = key_row<T>(key, mapping_);
-    if constexpr (HasCrossRowRules<T>) follow_cascades(attempt_, mapping_, stored_key);
-    if (!load_row(std::move(stored_key))) return std::nullopt;
+    if (!load_row(key_row<T>(key, mapping_))) return std::nullopt;
     return from_row<T>(stored_, mapping_);
   }
 
@@ -169,11 +172,7 @@ class Staging : RowStaging {
   bool change_and_save(const T& before, T after, auto& change, std::string_view moved = {}) {
     const std::size_t steps = attempt_.step_count();
     report_ = call_refusable(change, after);
-    if (attempt_.step_count() != steps) {
-      if constexpr (HasCrossRowRules<T>)
-        follow_cascades(attempt_, mapping_, store::project(stored_, mapping_.table.primary_key));
-      check_row_was_left_alone();
-    }
+    if (attempt_.step_count() != steps) check_row_was_left_alone();
     if (!report_.ok() || report_oversized(after, mapping_, report_)) return refuse(Status::invalid);
     return save(before, std::move(after), moved);
   }
@@ -198,7 +197,7 @@ class Staging : RowStaging {
     const store::Row before_row = to_row(before, mapping_, report_);
     check_key_is_unchanged(before_row);
     if (!report_.ok()) return refuse(Status::invalid);
-    if (!passes_parent_rules<"update">(after)) return false;
+    if (!passes_related_rules<"update">(after)) return false;
     check_transitions(before, after, inputs_, report_, moved);
     if (!report_.ok())
       return refuse_orphan_first(Status::conflict, states_are_reachable(before, after, moved));
@@ -206,7 +205,7 @@ class Staging : RowStaging {
       return refuse_orphan_first(Status::conflict);
     if (const auto status = report_ascii_lookalikes()) return refuse_orphan_first(*status);
     const store::Row stored = stored_row_for_groups();
-    return update_row(before_row) && judge_groups<Contexts<"update">>(after, stored);
+    return update_row(before_row) && follow_up<Contexts<"update">>(after, stored);
   }
 
   /// Copies the stored row, which accepting the write consumes, if rules across rows will need it.
@@ -214,14 +213,25 @@ class Staging : RowStaging {
     return HasCrossRowRules<T> ? stored_ : store::Row{};
   }
 
-  /// Runs the rules inside `child_of`, and refuses the write if they fail.
+  [[nodiscard]] RelatedWrite pending_write() const {
+    return {table_, stored_.empty() ? nullptr : &stored_, &row_};
+  }
+
+  /// Runs the rules that need other rows, and refuses the write if they fail.
   template <FixedString Context>
-  bool passes_parent_rules(const T& record) {
+  bool passes_related_rules(const T& record) {
     if constexpr (HasCrossRowRules<T>) {
-      const RelatedWrite write{mapping_, &attempt_, nullptr, &row_};
-      if (!run_parent_rules<Contexts<Context>>(write, before_, record, inputs_, report_) ||
+      const RelatedWrite write = pending_write();
+      if (write.lacks_unchecked_parent() ||
+          !run_parent_rules<Contexts<Context>>(write, before_, record, inputs_, report_) ||
           !report_.ok())
         return refuse_orphan_first(Status::invalid);
+      if constexpr (NeedsRepositories<T>) {
+        report_.merge(run_reading_rules<Contexts<Context>>(write, before_, record, inputs_));
+        if (!report_.ok()) return refuse_orphan_first(Status::invalid);
+        write.report_cycles(report_);
+        if (!report_.ok()) return refuse_orphan_first(Status::conflict);
+      }
     }
     return true;
   }
@@ -229,24 +239,38 @@ class Staging : RowStaging {
   /// Refuses the write, as `required` if it also lacks a parent, since that stage comes first.
   bool refuse_orphan_first(Status status, bool too_early = false) {
     if constexpr (HasCrossRowRules<T>) {
-      const RelatedWrite write{mapping_, &attempt_, stored_.empty() ? nullptr : &stored_, &row_};
       Report missing;
-      if (std::optional<RowId> parent = write.report_missing_parents(missing))
-        return refuse_as_orphan(std::move(missing), std::move(*parent));
+      std::optional<RowId> parent = pending_write().report_missing_parents(missing);
+      if (!missing.ok()) return refuse_as_orphan(std::move(missing), std::move(parent));
     }
     return refuse(status, too_early);
   }
 
-  /// Has the commit judge the write that has just been accepted. `before` is empty for a new row.
+  /// Has the commit judge the write that has been accepted. `before` is empty for a new row.
   template <class Active>
   bool judge_groups(const T& record, const store::Row& before) {
     if constexpr (HasCrossRowRules<T>) {
-      const store::Row written = attempt_.row_of(attempt_.records().size() - 1);
-      const RelatedWrite write{mapping_, &attempt_, before.empty() ? nullptr : &before,
+      const store::Row written = attempt_.row_of(position_);
+      const RelatedWrite write{table_, before.empty() ? nullptr : &before,
                                std::is_same_v<Active, Erasing> ? nullptr : &written};
-      write.add_to_commit(limits_of<Active>(write, before_, record, inputs_));
+      write.add_to_commit(position_, limits_of<Active>(write, before_, record, inputs_));
     }
     return true;
+  }
+
+  /// Does what `judge_groups` does for an insert or an update, and stages the writes that follow
+  /// it.
+  template <class Active>
+  bool follow_up(const T& record, const store::Row& before) {
+    judge_groups<Active>(record, before);
+    if constexpr (declares_across_rows(shallow_description_of<T>, "counted_in") ||
+                  declares_across_rows(shallow_description_of<T>, "writing")) {
+      const store::Row written = attempt_.row_of(position_);
+      const Attempt::FollowUps following = follow_ups();
+      count_in_parents({table_, before.empty() ? nullptr : &before, &written});
+      call_writing_functions(table_, before_, &record);
+    }
+    return !attempt_.refused();
   }
 
   /// Runs the rules, and encodes into `row_` the very record that they saw.

@@ -22,6 +22,7 @@
 
 namespace validates::detail {
 
+class ModelSet;
 struct Relations;
 
 /// How one repository's model corresponds to its table. This is all that the untyped layers know
@@ -43,13 +44,21 @@ struct TableMapping {
 
   /// The column of the `lock_version`, if the model has one.
   std::optional<std::size_t> version{};
+  /// The column of the `is::tenant`, if the model has one.
+  std::optional<std::size_t> tenant{};
+  /// The columns in which the library counts children.
+  std::vector<std::size_t> counts{};
+  /// The columns of `is::numbered`.
+  std::vector<std::size_t> numbers{};
   std::int64_t first_version = 1;
   RetryPolicy retry{};
 
   /// The table's highest erased version as a write last saw it. See `ErasedVersions`.
   std::shared_ptr<std::atomic<std::int64_t>> erased_version_hint{};
   /// Null unless the model has rules across rows.
-  std::shared_ptr<const Relations> relations{};
+  std::shared_ptr<Relations> relations{};
+  /// The models of the `Repositories` that owns this mapping. It is null for a lone repository.
+  const ModelSet* set = nullptr;
   /// True for a parent's table that was given by its name, and not by its repository.
   bool given_by_name = false;
 
@@ -78,11 +87,13 @@ struct TableMapping {
   [[nodiscard]] store::Row to_row(const Record& record) const;
 
   /// Gives each record from a receipt the members that it lacks, from the stored row. A record
-  /// whose row has gone, or is hidden from the caller, is left without values.
+  /// whose row has gone is left without values. If the store hides rows, all values come from
+  /// there.
   void complete(std::span<WrittenRecord* const> records,
                 store::Deadline deadline = store::no_deadline) const;
 
-  /// Returns the request to write this row. The version and generated values are no part of it.
+  /// Returns the request to write this row. The values that the library or the store assigns are no
+  /// part of it.
   [[nodiscard]] Request to_request(std::string_view operation, store::Row row) const;
 
   /// Adds an error on the column's member, or with no column on the record as a whole.

@@ -28,4 +28,7 @@ enum class ReceiptLookup : std::uint8_t {
 WriteResult run_write(Store& store, std::string_view table, const Request& request,
                       const WriteOptions& options, ReceiptLookup lookup, const Stage& stage);
 
+/// Calls `stage` once, with an attempt that is never committed.
+void run_dry(Store& store, const Stage& stage);
+
 }  // namespace validates::detail

@@ -1,6 +1,7 @@
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/draft.hpp>
 #include <validates/impl/write/erased_versions.hpp>
+#include <validates/rules/writing.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -13,12 +14,38 @@
 #include <utility>
 #include <vector>
 
+#include <fmt/format.h>
 #include <range/v3/algorithm/all_of.hpp>
 #include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/move.hpp>
 #include <range/v3/iterator/insert_iterators.hpp>
 
 namespace validates::detail {
+
+Attempt::FollowUps::FollowUps(Attempt& attempt, Write write, bool is_accepted) : attempt_{attempt} {
+  std::vector<Write>& chain = attempt.chain_;
+  if (chain.size() > max_writing_depth) {
+    constexpr std::size_t shown = 8;
+    std::string names;
+    for (const Write& link : std::span{chain}.first(shown))
+      names += fmt::format("{} {} -> ", link.operation, link.mapping->table.name);
+    throw std::length_error{fmt::format(
+        "writes have led to each other more than {} times over: {}...", max_writing_depth, names)};
+  }
+  write.position = attempt.own_writes_ - (is_accepted ? 1 : 0);
+  chain.push_back(write);
+  attempt.note_other_read();
+}
+
+WriteResult Attempt::take_result() {
+  if (own_writes_ < writes_.size() && !refused()) {
+    std::vector<WrittenRecord> all = std::exchange(result_.records, {});
+    for (std::size_t at = 0; at < all.size(); ++at) {
+      if (!writes_[at].is_follow_up) result_.records.push_back(std::move(all[at]));
+    }
+  }
+  return std::move(result_);
+}
 
 std::optional<store::Row> Attempt::read(const store::Table& table, const store::Row& key) const {
   return draft_->read(table, key);
@@ -58,9 +85,19 @@ const TableMapping& Attempt::use(const std::shared_ptr<const TableMapping>& mapp
   return *mapping;
 }
 
+const TableMapping& Attempt::use_in_batch(const std::shared_ptr<const TableMapping>& mapping,
+                                          const store::Value* tenant) {
+  is_batch_ = true;
+  if (tenant != nullptr && batch_request_ != nullptr && !batch_request_->tenant)
+    batch_request_->tenant = *tenant;
+  return use(mapping);
+}
+
 void Attempt::accept(const Write& write, store::Row row, Report warnings) {
   writes_.push_back(write);
   writes_.back().step = draft_->step_count() - 1;
+  writes_.back().is_follow_up = is_following_up();
+  writes_.back().position = is_following_up() ? chain_.front().position : own_writes_++;
   result_.records.push_back({write.mapping->to_record(std::move(row))});
   result_.report.merge(std::move(warnings));
 }
@@ -69,14 +106,22 @@ void Attempt::refuse(Status status, Report report, const Write* write,
                      std::optional<RowId> awaited_row) {
   if (refused()) return;
   result_ = {.status = status, .report = std::move(report), .awaited_row = std::move(awaited_row)};
-  if (write != nullptr) result_.refused_write = describe(*write, writes_.size());
+  if (is_following_up()) {
+    result_.refused_write = describe(chain_.front());
+  } else if (write != nullptr) {
+    result_.refused_write = describe(*write);
+    result_.refused_write->position = own_writes_;
+  }
 }
 
 void Attempt::refuse_for_store(Rejection rejection) {
   const Write& write = writes_.at(rejection.role.write);
   const bool unstorable_value = rejection.violations.at(0).kind == store::Violation::Kind::unfit;
   result_ = {.status = unstorable_value ? Status::invalid : Status::conflict};
-  if (!rejection.at_commit) result_.refused_write = describe(write, rejection.role.write);
+  for (const Write& own : writes_) {
+    if (!rejection.at_commit && !own.is_follow_up && own.position == write.position)
+      result_.refused_write = describe(own);
+  }
   if (!rejection.report.ok()) {
     result_.report = std::move(rejection.report);
     result_.awaited_row = std::move(rejection.awaited_row);
@@ -130,8 +175,8 @@ bool Attempt::generates_values(const Write& write) {
   return write.operation == "insert" && has_generated(write.mapping->table);
 }
 
-RefusedWrite Attempt::describe(const Write& write, std::size_t position) {
-  return {position, write.mapping->table.name, std::string{write.operation}};
+RefusedWrite Attempt::describe(const Write& write) {
+  return {write.position, write.mapping->table.name, std::string{write.operation}};
 }
 
 }  // namespace validates::detail

@@ -14,8 +14,14 @@ BatchOutcome detail::run_batch(Store& store, const WriteOptions& options, const 
     throw std::invalid_argument{
         "a batch has no one version; pass it to batch.update with the record"};
   OpenAttempt::forbid(store, "transact", "use the batch that is open");
-  const Request request{.owner = batch_owner, .operation = "transact"};
-  return BatchOutcome{run_write(store, "", request, options, ReceiptLookup::before_staging, stage)};
+  Request request{.owner = batch_owner, .operation = "transact"};
+  // Only the repositories that the function uses show whose key this is.
+  const auto stage_for_tenant = [&](Attempt& attempt) {
+    attempt.take_tenant_into(request);
+    stage(attempt);
+  };
+  return BatchOutcome{
+      run_write(store, "", request, options, ReceiptLookup::before_staging, stage_for_tenant)};
 }
 
 std::size_t prune_batch_receipts(Store& store, std::chrono::duration<double> age) {

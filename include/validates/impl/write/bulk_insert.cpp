@@ -84,7 +84,7 @@ class BulkInsertRun {
       const WriteOptions options = bulk_.options_of(at);
       if (options.key.empty() || !check_key(options).ok()) continue;
       positions.push_back(at);
-      keys.push_back(receipt_key({.owner = bulk_.owner}, options));
+      keys.push_back(receipt_key({.owner = bulk_.owner, .tenant = bulk_.tenant}, options));
     }
     std::vector<std::optional<store::Row>> rows;
     if (!keys.empty()) rows = store_.read_many(receipts_table(), keys, bulk_.deadline);

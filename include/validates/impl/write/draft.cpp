@@ -33,15 +33,39 @@ std::optional<store::Row> Draft::read(const store::Table& table, const store::Ro
   return peek(table, key);
 }
 
-std::optional<store::Row> Draft::peek(const store::Table& table, const store::Row& key) {
+Draft::TrackedRow& Draft::load(const store::Table& table, const store::Row& key) {
   TrackedRow& row = track(table, key);
   if (!row.known) {
     row.found = store_->read(table, key, deadline());
     if (row.found) row.current.emplace(*row.found);
     row.known = row.needs_guard = true;
   }
+  return row;
+}
+
+std::optional<store::Row> Draft::peek(const store::Table& table, const store::Row& key) {
+  TrackedRow& row = load(table, key);
   row.was_read = row.was_read || row.needs_guard;
   return row.current;
+}
+
+std::optional<store::Row> Draft::read_presence(const store::Table& table, const store::Row& key,
+                                               std::optional<std::size_t> column) {
+  TrackedRow& row = load(table, key);
+  if (!row.found) return peek(table, key);
+  row.presence_was_read = true;
+  if (column && !ranges::contains(row.pinned_columns, *column))
+    row.pinned_columns.push_back(*column);
+  return row.current;
+}
+
+const std::vector<std::size_t>& Draft::steps_that_fill(const store::Table& table) {
+  for (; indexed_steps_ < steps_.size(); ++indexed_steps_) {
+    const store::Step& step = steps_[indexed_steps_].step;
+    if (step.action != store::Action::erase)
+      steps_by_table_[{step.table->schema, step.table->name}].push_back(indexed_steps_);
+  }
+  return steps_by_table_[{table.schema, table.name}];
 }
 
 Draft::History Draft::history(const store::Table& table, const store::Row& key) const {
@@ -59,6 +83,16 @@ void Draft::note_cascade(const store::Table& table, const store::Row& key,
   tracked.current = std::move(row);
   tracked.is_cascaded = true;
   if (!tracked.current) tracked.history.erased_at = steps_.size();
+}
+
+void Draft::leave_to_cascade(const store::Table& table, const store::Row& key) {
+  note_cascade(table, key, std::nullopt);
+  track(table, key).history.erased_at = steps_.size() + 1;
+  note_erase_in(table);
+}
+
+void Draft::note_erase_in(const store::Table& table) {
+  if (!has_erased_in(table)) erased_tables_.push_back(table.schema + '\0' + table.name);
 }
 
 void Draft::insert(const store::Table& table, const store::Row& values, StepRole role) {
@@ -115,12 +149,27 @@ void Draft::put(const store::Table& table, const store::Row& values) {
   row.put_at = row.history.written_at;
 }
 
+bool Draft::assign(const store::Table& table, const store::Row& key, std::size_t column,
+                   const store::Value& value, StepRole role) {
+  TrackedRow& row = track(table, key);
+  const bool needs_step = row.put_at == 0 || row.put_at != row.history.written_at;
+  if (needs_step) {
+    add(guarded_step(store::Action::update, table, row, key), role);
+    row.put_at = row.history.written_at = steps_.size();
+  }
+  std::vector<store::Assignment>& assignments = steps_[row.put_at - 1].step.assignments;
+  std::erase_if(assignments, [&](const store::Assignment& each) { return each.column == column; });
+  assignments.push_back({column, value});
+  row.current.value()[column] = value;
+  return needs_step;
+}
+
 void Draft::erase(const store::Table& table, const store::Row& key, StepRole role) {
   TrackedRow& row = track(table, key);
   row.current.reset();
   add(guarded_step(store::Action::erase, table, row, key), role);
   row.history.erased_at = steps_.size();
-  if (!has_erased_in(table)) erased_tables_.push_back(table.schema + '\0' + table.name);
+  note_erase_in(table);
 }
 
 void Draft::add(store::Step step, StepRole role) {
@@ -140,13 +189,7 @@ std::optional<Rejection> Draft::commit(const Finish& finish, store::Row receipt_
                        .may_assume_lost_race = turns_->retries_without_pause()};
   if (!cross_row_->add_rules_to(commit)) return Rejection{};
   commit.steps.reserve(steps_.size());
-  // Rows that were only read are checked first, before any write of the draft can touch them.
-  for (auto& [id, row] : rows_) {
-    if (!row.needs_guard || !row.was_read) continue;
-    const auto check = row.found ? store::Action::check_present : store::Action::check_absent;
-    row.is_cascaded = false;
-    commit.steps.push_back(guarded_step(check, *row.table, row, id.key));
-  }
+  add_guards(commit);
   const std::size_t guards = commit.steps.size();
   for (StagedStep& staged : steps_) commit.steps.push_back(std::move(staged.step));
   if (commit.steps.empty() && commit.guards.empty() && !finish) return std::nullopt;
@@ -183,6 +226,23 @@ std::optional<Rejection> Draft::commit(const Finish& finish, store::Row receipt_
   return rejection;
 }
 
+// Rows that were only read are checked first, before any write of the draft can touch them.
+void Draft::add_guards(store::Commit& commit) {
+  for (auto& [id, row] : rows_) {
+    if (!row.needs_guard) continue;
+    if (row.was_read) {
+      const auto check = row.found ? store::Action::check_present : store::Action::check_absent;
+      row.is_cascaded = false;
+      commit.steps.push_back(guarded_step(check, *row.table, row, id.key));
+    } else if (row.presence_was_read) {
+      store::Step& step =
+          commit.steps.emplace_back(store::Step{store::Action::check_present, row.table, id.key});
+      for (const std::size_t column : row.pinned_columns)
+        step.conditions.push_back({column, store::Relation::equal, row.found.value()[column]});
+    }
+  }
+}
+
 // The inbox's own steps depend on no read of the draft, and the inbox has its own way to share a
 // stream.
 void Draft::note_lost_race(const store::Step& step) {
@@ -197,6 +257,8 @@ bool Draft::reads_are_still_current() const {
   if (!cross_row_->listings_are_current(*store_, deadline())) return false;
   for (const auto& [id, row] : rows_) {
     if (row.was_read && store_->read(*row.table, id.key, deadline()) != row.found) return false;
+    if (!row.was_read && row.presence_was_read && !store_->read(*row.table, id.key, deadline()))
+      return false;
   }
   return true;
 }

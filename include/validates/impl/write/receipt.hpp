@@ -31,6 +31,7 @@ inline Bytes fingerprint(const Request& request, const std::optional<std::string
   packer.put(request.operation);
   packer.put_count(request.target.size());
   for (const store::Value& part : request.target) packer.add(part);
+  if (request.tenant) packer.add(*request.tenant);
   packer.add(text ? store::Value{*text} : store::Value{});
   for (const std::string& name : names) {
     if (const store::Value* value = find_member(request.values, name)) packer.add(*value);
@@ -39,7 +40,9 @@ inline Bytes fingerprint(const Request& request, const std::optional<std::string
 }
 
 inline store::Row receipt_key(const Request& request, const WriteOptions& options) {
-  return {std::string{request.owner}, options.scope, options.key};
+  std::string scope = options.scope;
+  if (request.tenant) scope = fmt::format("tenant {} {}", record_hash({*request.tenant}), scope);
+  return {std::string{request.owner}, std::move(scope), options.key};
 }
 
 inline std::vector<std::string> compared_members(const Request& request,
@@ -83,9 +86,11 @@ inline std::vector<store::Step> receipt_steps(const Request& request, const Writ
                                               const Attempt& attempt) {
   const auto place = request.owner == batch_owner ? ValuesPlace::in_link : ValuesPlace::in_receipt;
   ReceiptResult result{compared_members(request, options), new_link_id(options)};
-  for (std::size_t at = 0; at < attempt.writes().size(); ++at)
-    result.records.push_back(
-        kept_record(attempt.writes()[at], attempt.records()[at].members, place));
+  for (std::size_t at = 0; at < attempt.writes().size(); ++at) {
+    if (!attempt.writes()[at].is_follow_up)
+      result.records.push_back(
+          kept_record(attempt.writes()[at], attempt.records()[at].members, place));
+  }
 
   std::vector<store::Step> steps;
   steps.reserve(1 + result.records.size());
@@ -98,7 +103,7 @@ inline std::vector<store::Step> receipt_steps(const Request& request, const Writ
     if (place == ValuesPlace::in_link) {
       pack_record(content, result.records[at].values);
     } else {
-      content.put(options.scope);
+      content.add(steps.front().key[ReceiptColumn::scope]);
       content.put(options.key);
     }
     steps.push_back(receipt_insertion(link_key(result, at), {}, content.take()));

@@ -31,8 +31,14 @@ void create_tables(const TableMapping& mapping) {
 
 std::vector<store::Mismatch> verify_tables(const TableMapping& mapping) {
   std::vector<store::Mismatch> found = verify_model_table(mapping);
+  ranges::move(verify_library_tables(*mapping.store), ranges::back_inserter(found));
+  return found;
+}
+
+std::vector<store::Mismatch> verify_library_tables(Store& store) {
+  std::vector<store::Mismatch> found;
   for (const store::Table* table : write_tables())
-    ranges::move(mapping.store->verify(*table), ranges::back_inserter(found));
+    ranges::move(store.verify(*table), ranges::back_inserter(found));
   return found;
 }
 

@@ -1,9 +1,12 @@
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/detail/write/cross_row/counters.hpp>
+#include <validates/detail/write/cross_row/numbering.hpp>
 #include <validates/detail/write/draft.hpp>
 #include <validates/detail/write/listing/list_rows.hpp>
 #include <validates/detail/write/row_staging.hpp>
 #include <validates/impl/write/cross_row/cross_row_draft.hpp>
+#include <validates/impl/write/cross_row/erasure.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -18,10 +21,11 @@
 
 namespace validates::detail {
 
-RowStaging::RowStaging(Attempt& attempt, const std::shared_ptr<const TableMapping>& mapping,
-                       std::string_view operation, std::optional<std::int64_t> version)
-    : attempt_{attempt},
-      mapping_{attempt.use(mapping)},
+RowStaging::RowStaging(const TableAccess& table, std::string_view operation,
+                       std::optional<std::int64_t> version)
+    : table_{table},
+      attempt_{table.attempt},
+      mapping_{table.mapping},
       version_{version},
       write_{&mapping_, operation} {}
 
@@ -30,7 +34,7 @@ RowStaging::~RowStaging() = default;
 bool RowStaging::load_row(store::Row key) {
   key_ = std::move(key);
   if (!key_.empty()) attempt_.draft().wait_for_turn(mapping_.table, key_);
-  std::optional<store::Row> row = key_.empty() ? std::nullopt : attempt_.read(mapping_.table, key_);
+  std::optional<store::Row> row = table_.read(key_);
   if (!row) {
     mapping_.report_on(std::nullopt, not_found, report_);
     return refuse(Status::conflict, true);
@@ -47,13 +51,13 @@ void RowStaging::check_key_is_unchanged(const store::Row& before) {
   }
 }
 
-void RowStaging::check_row_was_left_alone() const {
-  if (attempt_.read(mapping_.table, key_) != stored_)
+void RowStaging::check_row_was_left_alone() {
+  std::optional<store::Row> row = table_.read(key_);
+  for (const std::size_t column : mapping_.counts) {
+    if (row) stored_[column] = (*row)[column];
+  }
+  if (row != stored_)
     throw std::invalid_argument{"a write's function must not write its own record in the batch"};
-}
-
-void RowStaging::take_promised_key() {
-  attempt_.draft().cross_row().assign_next_key(mapping_.table, row_);
 }
 
 std::optional<Status> RowStaging::report_ascii_lookalikes() {
@@ -77,6 +81,8 @@ std::optional<Status> RowStaging::report_ascii_lookalikes() {
 
 bool RowStaging::insert_row() {
   if (attempt_.refused()) return false;
+  // A lost race for a number must show before the unique index refuses that number.
+  if (!mapping_.numbers.empty()) use_up_numbers(table_, row_);
   attempt_.draft().insert(mapping_.table, row_, attempt_.role_of_next_write());
   return accept();
 }
@@ -91,7 +97,18 @@ bool RowStaging::update_row(const store::Row& before) {
   return accept();
 }
 
+bool RowStaging::recount_row() {
+  row_ = mapping_.counts.empty() ? stored_ : recounted(table_, stored_);
+  attempt_.draft().update(mapping_.table, key_, row_, attempt_.role_of_next_write());
+  return accept();
+}
+
 bool RowStaging::erase_row() {
+  if (mapping_.set != nullptr && mapping_.relations) {
+    const std::optional<std::size_t> position = Erasure{table_, write_, key_}.stage(stored_);
+    position_ = position.value_or(0);
+    return position.has_value();
+  }
   attempt_.draft().erase(mapping_.table, key_, attempt_.role_of_next_write());
   attempt_.retire_version(mapping_, stored_);
   row_ = std::move(stored_);
@@ -129,12 +146,13 @@ bool RowStaging::refuse_as_stale() {
   return refuse(Status::conflict);
 }
 
-bool RowStaging::refuse_as_orphan(Report missing_parents, RowId parent) {
+bool RowStaging::refuse_as_orphan(Report missing_parents, std::optional<RowId> parent) {
   attempt_.refuse(Status::conflict, std::move(missing_parents), &write_, std::move(parent));
   return false;
 }
 
 bool RowStaging::accept() {
+  position_ = attempt_.writes().size();
   attempt_.accept(write_, std::move(row_), std::move(report_));
   return true;
 }

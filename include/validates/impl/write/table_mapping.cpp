@@ -156,7 +156,6 @@ void TableMapping::complete(std::span<WrittenRecord* const> records,
     if (!record->has_values || (!hides_rows && ranges::all_of(write_only_columns, is_known)))
       continue;
     record->has_values = false;
-    record->is_hidden = hides_rows;
     if (!ranges::all_of(table.primary_key, is_known)) continue;
     partial.push_back(record);
     store::Row& key = keys.emplace_back();
@@ -168,10 +167,14 @@ void TableMapping::complete(std::span<WrittenRecord* const> records,
   for (std::size_t at = 0; at < rows.size(); ++at) {
     if (!rows[at]) continue;
     Record stored = to_record(std::move(*rows[at]));
-    for (const std::size_t column : write_only_columns)
-      partial[at]->members.push_back(std::move(stored[column]));
+    if (hides_rows) {
+      // The caller may never have been allowed to read the values that the receipt has.
+      partial[at]->members = std::move(stored);
+    } else {
+      for (const std::size_t column : write_only_columns)
+        partial[at]->members.push_back(std::move(stored[column]));
+    }
     partial[at]->has_values = true;
-    partial[at]->is_hidden = false;
   }
 }
 
@@ -181,7 +184,9 @@ Request TableMapping::to_request(std::string_view operation, store::Row row) con
   spell_decimals(row);
   asked.values.reserve(row.size());
   for (std::size_t column = 0; column < row.size(); ++column) {
-    if (column == version || table.columns[column].generated) continue;
+    if (column == version || table.columns[column].generated || ranges::contains(counts, column) ||
+        ranges::contains(numbers, column))
+      continue;
     asked.values.push_back({std::string{members[column]}, std::move(row[column])});
     if (ranges::contains(write_times, column)) asked.unlisted.push_back(members[column]);
   }

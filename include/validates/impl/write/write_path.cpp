@@ -57,13 +57,29 @@ class WriteRun {
       if (result_) break;
       WriteGroup group{store_, turns, options_.fence};
       const bool is_first = std::exchange(is_first_, false);
-      Attempt& attempt = group.add(request_, options_, stage_, is_first);
+      Attempt* const staged = stage_or_replay(group, is_first);
+      if (staged == nullptr) break;
+      Attempt& attempt = *staged;
       const WriteGroup::Result committed = group.commit();
       policy_ = attempt.retry_policy();
       has_guessed = is_first && group.has_guessed();
       if (committed.verdict != WriteGroup::Verdict::retry) conclude(committed, attempt);
     }
     return result_.has_value();
+  }
+
+  /// Returns null if the write has its result. A repeat runs its rules on rows that the first call
+  /// has changed, and they may well throw for those.
+  Attempt* stage_or_replay(WriteGroup& group, bool is_first) {
+    try {
+      return &group.add(request_, options_, stage_, is_first);
+    } catch (const StoreError&) {
+      throw;
+    } catch (...) {
+      look_for_receipt();
+      if (!result_) throw;
+      return nullptr;
+    }
   }
 
   /// A receipt wins over any refusal, since a rival with the same key may be the very reason for
@@ -95,6 +111,17 @@ class WriteRun {
   bool is_first_ = true;
   std::optional<WriteResult> result_;
 };
+
+void run_dry(Store& store, const Stage& stage) {
+  const Request no_request;
+  const WriteOptions no_options;
+  RowTurns turns{store};
+  WriteGroup{store, turns, std::nullopt}.add(no_request, no_options, [&](Attempt& attempt) {
+    attempt.note_dry_run();
+    stage(attempt);
+    attempt.refuse(Status::invalid, {});
+  });
+}
 
 WriteResult run_write(Store& store, std::string_view table, const Request& request,
                       const WriteOptions& options, ReceiptLookup lookup, const Stage& stage) {

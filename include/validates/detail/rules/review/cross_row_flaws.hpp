@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 // This header searches a model's description, at compile time, for mistakes in its rules across
@@ -18,6 +19,7 @@ enum class CrossRowFlaw : std::uint8_t {
   group_under_record_condition,
   misplaced_option,
   misplaced_reference,
+  misplaced_reading,
   negative_count,
   crossed_limits,
   lower_limit_from_inputs,
@@ -28,16 +30,33 @@ enum class CrossRowFlaw : std::uint8_t {
 };
 
 constexpr bool is_group_rule(const Description& rule) {
-  return rule.identity == spans_rows && rule.name != "child_of" && rule.name != "cascade" &&
-         rule.name != "nullify" && rule.name != "indexed";
+  return rule.identity == spans_rows &&
+         (rule.name.ends_with("_at_most") || rule.name.ends_with("_at_least") ||
+          rule.name == "non_overlapping");
 }
 
-/// Returns whether the rule has a parameter of this name that names this member.
-constexpr bool lists(const Description& rule, std::string_view name, std::string_view member) {
-  for (const Param& param : rule.params) {
-    if (param.name == name && param.value.text == member) return true;
+constexpr bool is_option_of_child_of(const Description& rule) {
+  return rule.identity == spans_rows &&
+         (rule.name == "cascade" || rule.name == "nullify" || rule.name == "acyclic" ||
+          rule.name == "counted_in" || rule.name == "without_foreign_key");
+}
+
+/// Returns whether a rule of this name stands directly in the other.
+constexpr bool has_option(const Description& rule, std::string_view name) {
+  for (const Description& option : rule.rules) {
+    if (option.name == name) return true;
   }
   return false;
+}
+
+/// Returns whether the rule's `member` parameters are exactly these, in this order.
+constexpr bool has_exactly(const Description& rule, std::span<const std::string_view> members) {
+  std::size_t at = 0;
+  for (const Param& param : rule.params) {
+    if (param.name == "member" && (at == members.size() || param.value.text != members[at++]))
+      return false;
+  }
+  return at == members.size();
 }
 
 /// Returns whether each `member` parameter of `part` is also one of `whole`.
@@ -48,31 +67,39 @@ constexpr bool has_members_of(const Description& whole, const Description& part)
   return true;
 }
 
-/// Returns whether `rule` or a rule inside it names a referring member of `reference`.
-constexpr bool mentions_members_of(const Description& rule, const Description& reference) {
+/// Returns whether `rule` or a rule inside it names a member that the nullify of `reference`
+/// empties.
+constexpr bool mentions_emptied_member(const Description& rule, const Description& reference) {
   return any_rule(rule, [&](const Description& node) {
     for (const Param& param : node.params) {
-      if (param.value.kind == Scalar::Kind::member && lists(reference, "member", param.value.text))
+      if (param.value.kind == Scalar::Kind::member && lists(reference, "emptied", param.value.text))
         return true;
     }
     return false;
   });
 }
 
-constexpr CrossRowFlaw find_misplaced(const Description& outer, bool may_hold_groups,
-                                      bool may_hold_references) {
+/// Says which rules across rows may stand at some place in a declaration.
+struct MayHold {
+  bool groups = true;
+  bool references = true;
+  bool reading = true;
+};
+
+constexpr CrossRowFlaw find_misplaced(const Description& outer, MayHold allowed) {
   for (const Description& rule : outer.rules) {
     const std::string_view name = rule.name;
-    if (is_group_rule(rule) && !may_hold_groups) return CrossRowFlaw::misplaced_group;
-    if (name == "child_of" && !may_hold_references) return CrossRowFlaw::misplaced_reference;
-    if ((name == "cascade" || name == "nullify") && outer.name != "child_of")
+    if (is_group_rule(rule) && !allowed.groups) return CrossRowFlaw::misplaced_group;
+    if (name == "child_of" && !allowed.references) return CrossRowFlaw::misplaced_reference;
+    if (is_across_rows(rule, "reading") && !allowed.reading) return CrossRowFlaw::misplaced_reading;
+    if (is_option_of_child_of(rule) && outer.name != "child_of")
       return CrossRowFlaw::misplaced_option;
     const bool wraps = name == "when" || name == "unless" || name == "on" || name == "except_on" ||
-                       name.starts_with("with_") || name == "child_of" || name == "rules_of";
-    if (const auto flaw = find_misplaced(rule, may_hold_groups && wraps,
-                                         may_hold_references && name == "rules_of");
-        flaw != CrossRowFlaw::none)
-      return flaw;
+                       name.starts_with("with_") || name == "child_of" || name == "rules_of" ||
+                       name == "reported_on";
+    const MayHold inside{allowed.groups && wraps, allowed.references && name == "rules_of",
+                         allowed.reading && name != "any_of" && name != "none_of"};
+    if (const auto flaw = find_misplaced(rule, inside); flaw != CrossRowFlaw::none) return flaw;
   }
   return CrossRowFlaw::none;
 }
@@ -182,26 +209,23 @@ constexpr bool erase_can_break(const Description& group, const RuleList& rules) 
 /// A cascade or a nullify runs none of the child's rules, so it must be unable to break any.
 constexpr CrossRowFlaw find_unsafe_erase(const Description& model, const RuleList& rules,
                                          const Description& reference) {
-  const auto has_option = [&](std::string_view name) {
-    return any_rule(reference, [&](const Description& rule) { return rule.name == name; });
-  };
   const auto any_other_group = [&](const auto& test) {
     return any_rule(model, [&](const Description& rule) {
       return is_group_rule(rule) && !has_members_of(rule, reference) && test(rule);
     });
   };
-  if (has_option("cascade") &&
+  if (has_option(reference, "cascade") &&
       any_other_group([&](const Description& group) { return erase_can_break(group, rules); }))
     return CrossRowFlaw::unsafe_cascade;
-  if (!has_option("nullify")) return CrossRowFlaw::none;
+  if (!has_option(reference, "nullify")) return CrossRowFlaw::none;
 
   const bool is_required = any_rule(model, [&](const Description& rule) {
     const bool needs_value = rule.name == "field" && any_rule(rule, [](const Description& inner) {
                                return inner.name == "presence";
                              });
-    if (rule.name == "immutable") return mentions_members_of(rule, reference);
+    if (rule.name == "immutable") return mentions_emptied_member(rule, reference);
     return (needs_value || rule.name == "where_null") &&
-           lists(reference, "member", rule.param("member").text);
+           lists(reference, "emptied", rule.param("member").text);
   });
   if (is_required) return CrossRowFlaw::required_but_nullified;
   // Emptying a member of the scope only takes the row out of its group. Emptying any other member
@@ -209,17 +233,17 @@ constexpr CrossRowFlaw find_unsafe_erase(const Description& model, const RuleLis
   const auto can_break = [&](const Description& group) {
     for (const Param& param : group.params) {
       if (param.value.kind == Scalar::Kind::member &&
-          lists(reference, "member", param.value.text) &&
+          lists(reference, "emptied", param.value.text) &&
           (param.name != "member" || erase_can_break(group, rules)))
         return true;
     }
-    return mentions_members_of({.rules = group.rules}, reference);
+    return mentions_emptied_member({.rules = group.rules}, reference);
   };
   return any_other_group(can_break) ? CrossRowFlaw::unsafe_nullify : CrossRowFlaw::none;
 }
 
 constexpr CrossRowFlaw find_cross_row_flaw(const Description& model) {
-  if (const auto flaw = find_misplaced(model, true, true); flaw != CrossRowFlaw::none) return flaw;
+  if (const auto flaw = find_misplaced(model, {}); flaw != CrossRowFlaw::none) return flaw;
   if (any_rule(model, is_record_condition_on_group))
     return CrossRowFlaw::group_under_record_condition;
   if (const auto flaw = find_unavailable_limit(model, {}, true); flaw != CrossRowFlaw::none)
@@ -251,12 +275,15 @@ constexpr auto report_cross_row_flaw() {
   using enum CrossRowFlaw;
   static_assert(Found != misplaced_group,
                 "validates: a rule on a group can stand only under when, unless, on, except_on, "
-                "with_code, with_message or child_of");
+                "with_code, with_message, reported_on or child_of");
   static_assert(Found != group_under_record_condition,
                 "validates: a condition on the record cannot stand around a rule on a group; "
                 "choose the group's rows with where, where_null or is::where_not");
   static_assert(Found != misplaced_option,
-                "validates: cascade and nullify must stand directly in child_of");
+                "validates: acyclic, counted_in, without_foreign_key, cascade and nullify must "
+                "stand directly in child_of");
+  static_assert(Found != misplaced_reading,
+                "validates: reading cannot stand inside any_of or none_of; put it around them");
   static_assert(Found != misplaced_reference,
                 "validates: a rules_of that brings a child_of must stand directly in VALIDATES");
   static_assert(Found != negative_count, "validates: the limit of a count cannot be negative");

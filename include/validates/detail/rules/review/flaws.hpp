@@ -24,6 +24,7 @@ enum class Flaw : std::uint8_t {
   two_primary_keys,
   two_versions,
   two_machines,
+  two_tenants,
 };
 
 struct Finding {
@@ -129,12 +130,15 @@ constexpr Finding find_flaw(const Description& model) {
   flatten(model.rules, rules);
   int keys = 0;
   int versions = 0;
+  int tenants = 0;
   std::vector<Scalar> machines;
   for (const Description* rule : rules) {
     if (rule->name == "primary_key" && ++keys > 1)
       return {Flaw::two_primary_keys, rule->params[0].value.text};
     if (rule->name == "lock_version" && ++versions > 1)
       return {Flaw::two_versions, rule->params[0].value.text};
+    if (rule->name == "tenant" && rule->identity == about_members && ++tenants > 1)
+      return {Flaw::two_tenants, rule->params[0].value.text};
     if (rule->name != "transitions") continue;
     if (contains_state(machines, rule->params[0].value))
       return {Flaw::two_machines, rule->params[0].value.text};
@@ -158,6 +162,7 @@ constexpr auto report_flaw() {
   static_assert(Found != Flaw::two_primary_keys,
                 "validates: a model has one primary_key; list all its members in that one");
   static_assert(Found != Flaw::two_versions, "validates: a model has one lock_version");
+  static_assert(Found != Flaw::two_tenants, "validates: a model has one tenant");
   static_assert(Found != Flaw::two_machines,
                 "validates: a member has one transitions; list all its edges in that one");
 }

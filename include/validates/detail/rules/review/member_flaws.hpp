@@ -36,7 +36,7 @@ constexpr MemberFlaw find_clash(const Description& rule, const Description& othe
     }
     return false;
   };
-  if (rule.name == "normalized" && other_is({"primary_key", "child_of"}))
+  if (rule.name == "normalized" && other_is({"primary_key", "tenant"}))
     return MemberFlaw::normalized_key;
   if (rule.name == "immutable" && other_is({"lock_version", "updated_at", "transitions"}))
     return MemberFlaw::immutable_but_written;
@@ -64,8 +64,9 @@ constexpr MemberFlaw find_member_flaw(const Description& model) {
 template <MemberFlaw Found>
 constexpr auto report_member_flaw() {
   using enum MemberFlaw;
-  static_assert(Found != normalized_key,
-                "validates: a member of the primary key or of a child_of cannot be normalised");
+  static_assert(
+      Found != normalized_key,
+      "validates: a member of the primary key cannot be normalised, and nor can a tenant");
   static_assert(
       Found != immutable_but_written,
       "validates: a version, a state or an updated_at changes, so it cannot be immutable");

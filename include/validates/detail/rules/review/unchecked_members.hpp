@@ -26,9 +26,9 @@ constexpr bool can_fail(const Description& rule, bool nested_counts) {
       is_named(rule, {"", "as_warning", "unchecked", "primary_key", "lock_version", "transient",
                       "uniqueness", "transitions", "indexed"}))
     return false;
-  if (!is_named(rule,
-                {"model", "rules_of", "field", "each", "each_key", "alternative", "when", "unless",
-                 "on", "except_on", "in_turn", "allow_blank", "with_code", "with_message"}))
+  if (!is_named(rule, {"model", "rules_of", "field", "each", "each_key", "alternative", "when",
+                       "unless", "on", "except_on", "in_turn", "allow_blank", "with_code",
+                       "with_message", "reported_on"}))
     return true;
   for (const Description& inner : rule.rules) {
     if (can_fail(inner, nested_counts)) return true;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <validates/detail/rules/review/cross_row_flaws.hpp>
+#include <validates/detail/rules/review/model_graph.hpp>
+#include <validates/detail/write/cross_row/model_set.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
 #include <validates/detail/write/declared_keys.hpp>
 #include <validates/detail/write/derive_table.hpp>
@@ -8,10 +10,14 @@
 #include <validates/rules/condition.hpp>
 #include <validates/rules/groups.hpp>
 #include <validates/rules/indexed.hpp>
+#include <validates/rules/numbered.hpp>
+#include <validates/rules/reported_on.hpp>
 #include <validates/rules/rules_of.hpp>
 
 #include <boost/hana/basic_tuple.hpp>
 
+#include <cstdint>
+#include <limits>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -48,6 +54,8 @@ struct RelationFinder {
   TableMapping& mapping;
   Relations& relations;
   const RepositoryOptions& options;
+  /// These are the filters of the polymorphic `child_of` that is being visited.
+  std::vector<store::Filter> kind{};
 
   template <class... Rules>
   void visit_all(boost::hana::basic_tuple<Rules...>* /*list*/) {
@@ -58,6 +66,11 @@ struct RelationFinder {
 
   template <class... Rules>
   void visit(const Group<Rules...>& /*wrapper*/) {
+    (visit(Rules{}), ...);
+  }
+
+  template <auto Member, class... Rules>
+  void visit(const ReportedOn<Member, Rules...>& /*wrapper*/) {
     (visit(Rules{}), ...);
   }
 
@@ -78,10 +91,17 @@ struct RelationFinder {
     ParentLink link{.reference = {.columns = columns_of(mapping, {name_of<Members>...})},
                     .parent_model = &shallow_description_of<Parent>,
                     .has_rules = declared.has_rules};
-    if (declared.cascades) link.reference.on_erase = store::OnErase::cascade;
-    if (declared.nullifies) link.reference.on_erase = store::OnErase::nullify;
+    if (declared.template has<Cascade>) link.reference.on_erase = store::OnErase::cascade;
+    if (declared.template has<Nullify>) link.reference.on_erase = store::OnErase::nullify;
+    link.is_acyclic = declared.template has<Acyclic>;
+    (add_option(Rules{}, link), ...);
+    link.has_foreign_key = link.kind.empty() && !declared.template has<WithoutForeignKey>;
+
     const ParentOption* const given = find_parent_option(mapping, link.reference.columns, options);
-    if (given == nullptr) {
+    if (mapping.set != nullptr) {
+      // The set owns all its mappings, which may refer to each other.
+      link.parent = {std::shared_ptr<void>{}, &mapping.set->mapping_of(type_key<Parent>)};
+    } else if (given == nullptr) {
       link.resolved = mapping.model->param("type") == link.parent_model->param("type");
     } else if (given->repository) {
       link.parent = given->repository;
@@ -90,22 +110,32 @@ struct RelationFinder {
       named->given_by_name = true;
       link.parent = std::move(named);
     }
+    kind = link.kind;
     add_link(mapping, relations, std::move(link));
     (visit(Rules{}), ...);
+    kind.clear();
   }
 
   template <auto... Members>
   void visit(const Indexed<Members...>& /*declared*/) {
-    add_plain_index(mapping.table, {columns_of(mapping, {name_of<Members>...})});
+    add_listing(mapping, columns_of(mapping, {name_of<Members>...}));
+  }
+
+  template <auto Number, auto... Scope>
+  void visit(const Numbered<Number, Scope...>& /*declared*/) {
+    add_numbering(mapping, relations,
+                  {mapping.column_of(name_of<Number>), columns_of(mapping, {name_of<Scope>...})});
   }
 
   template <class Measure, auto... Scope, class... Filters>
   void visit(const GroupRule<Measure, MemberList<Scope...>, Filters...>& /*declared*/) {
     GroupDefinition group = definition_of(Measure{});
     group.scope = columns_of(mapping, {name_of<Scope>...});
-    std::vector<store::Filter> filters;
-    (add_filter(Filters{}, filters, group), ...);
-    add_group(mapping, relations, std::move(group), filters);
+    group.includes_end = OneOfTypes<InclusiveEnds, Filters...>;
+    RowFilters filters{kind};
+    (add_filter(Filters{}, filters), ...);
+    group.excluded = filters.excluded;
+    add_group(mapping, relations, std::move(group), filters.required);
   }
 
  private:
@@ -125,17 +155,48 @@ struct RelationFinder {
             mapping.column_of(name_of<End>)};
   }
 
+  static void add_filter(InclusiveEnds /*option*/, RowFilters& /*filters*/) {}
+
   template <class Filter>
-  void add_filter(Filter filter, std::vector<store::Filter>& filters, GroupDefinition& /*group*/) {
-    filters.push_back(filter_of(filter, mapping));
+  void add_filter(Filter filter, RowFilters& filters) {
+    filters.required.push_back(filter_of(filter, mapping));
   }
 
   template <auto Member, Bound X>
-  void add_filter(WhereNot<Member, X> /*filter*/, std::vector<store::Filter>& /*filters*/,
-                  GroupDefinition& group) {
-    group.excluded.push_back(filter_of(Where<Member, X>{}, mapping));
+  void add_filter(WhereNot<Member, X> /*filter*/, RowFilters& filters) {
+    filters.excluded.push_back(filter_of(Where<Member, X>{}, mapping));
+  }
+
+  // Each `add_option` applies one argument of a `child_of` to its link.
+
+  static void add_option(const Rule& /*other*/, ParentLink& /*link*/) {}
+
+  template <auto Member, Bound X>
+  void add_option(Where<Member, X> filter, ParentLink& link) {
+    link.kind.push_back(filter_of(filter, mapping));
+  }
+
+  template <auto Count, class... Filters>
+  void add_option(CountedIn<Count, Filters...> /*option*/, ParentLink& link) {
+    if (mapping.set == nullptr) return;
+    constexpr auto highest = std::numeric_limits<Unwrapped<TypeOf<Count>>>::max();
+    Counter counter{
+        mapping.set->mapping_of(type_key<OwnerOf<Count>>).column_of(name_of<Count>),
+        std::cmp_less(+highest, INT64_MAX) ? static_cast<std::int64_t>(+highest) : INT64_MAX};
+    (add_filter(Filters{}, counter.filters), ...);
+    link.counters.push_back(std::move(counter));
   }
 };
+
+/// Adds the model's rules across rows to its mapping.
+template <class T>
+void add_relations(TableMapping& mapping, const RepositoryOptions& options) {
+  if constexpr (HasCrossRowRules<T>) {
+    mapping.relations = std::make_shared<Relations>();
+    RelationFinder{mapping, *mapping.relations, options}.visit_all(
+        static_cast<typename RulesFor<T>::List*>(nullptr));
+  }
+}
 
 /// Maps a model together with its rules across rows. A link whose parents' table is not among the
 /// options stays unresolved.
@@ -143,12 +204,7 @@ template <class T>
 std::shared_ptr<TableMapping> map_related_model(Store& store, const std::string& table,
                                                 const RepositoryOptions& options) {
   auto mapping = map_model<T>(store, table, options);
-  if constexpr (HasCrossRowRules<T>) {
-    const auto relations = std::make_shared<Relations>();
-    RelationFinder{*mapping, *relations, options}.visit_all(
-        static_cast<typename RulesFor<T>::List*>(nullptr));
-    mapping->relations = relations;
-  }
+  add_relations<T>(*mapping, options);
   return mapping;
 }
 
@@ -170,14 +226,25 @@ constexpr bool fits_all_parents() {
   return all;
 }
 
-/// Returns the mapping of a repository. Throws `std::invalid_argument` for bad options or names.
+template <class T>
+constexpr auto check_parent_keys() {
+  static_assert(fits_all_parents<T>(),
+                "validates: the members of child_of must match the parent's primary key in "
+                "number and type");
+  return std::true_type{};
+}
+
+/// Returns the mapping of a lone repository. Throws `std::invalid_argument` for bad options or
+/// names.
 template <class T>
 std::shared_ptr<const TableMapping> map_repository(Store& store, const std::string& table,
                                                    const RepositoryOptions& options) {
+  static_assert(
+      !needs_repositories(shallow_description_of<T>),
+      "validates: this model's rules reach other tables, so a lone Repository cannot keep "
+      "them; list its table in Repositories");
   if constexpr (HasCrossRowRules<T>) {
-    static_assert(fits_all_parents<T>(),
-                  "validates: the members of child_of must match the parent's primary key in "
-                  "number and type");
+    static_assert(decltype(check_parent_keys<T>())::value);
     std::shared_ptr<const TableMapping> mapping = map_related_model<T>(store, table, options);
     check_relations(*mapping, options);
     register_cascades(*mapping);

@@ -9,6 +9,7 @@
 #include <validates/rules/condition.hpp>
 #include <validates/rules/context.hpp>
 #include <validates/rules/groups.hpp>
+#include <validates/rules/reading.hpp>
 #include <validates/rules/rules_of.hpp>
 #include <validates/rules/wording.hpp>
 
@@ -28,25 +29,28 @@ namespace validates::detail {
 /// An erase is judged in this context. It has no inputs.
 using Erasing = Contexts<"erase">;
 
-/// Returns the parent to which `child` refers through the link at this position, if there is one.
+/// An update of a parent is judged in this context by the limits that it sets. It has no inputs for
+/// them.
+struct ByParent : Contexts<"update"> {};
+
+template <class Active>
+concept HasNoInputs = std::is_same_v<Active, Erasing> || std::is_same_v<Active, ByParent>;
+
 template <class Parent>
-std::optional<Parent> load_parent(const RelatedWrite& write, std::size_t link,
-                                  const store::Row& child) {
-  const std::optional<store::Row> row = write.read_parent(link, child);
-  if (!row) return std::nullopt;
-  const auto& mapping = write.mapping.relations->parents[link].parent;
-  return from_row<Parent>(*row, mapping ? *mapping : write.mapping);
+Parent parent_from_row(const TableMapping& child, std::size_t link, const store::Row& row) {
+  const auto& mapping = child.relations->parents[link].parent;
+  return from_row<Parent>(row, mapping ? *mapping : child);
 }
 
 /// Runs the rules inside each `child_of` of a record.
-template <class Active, class T, class Inputs>
+template <class Active, class T, class Inputs, class Sink>
 struct ParentRules {
   const RelatedWrite& write;
   /// This is null unless the write is an update.
   const T* before;
   const T& record;
   const Inputs& inputs;
-  Report& report;
+  Sink& report;
   std::size_t link = 0;
   bool lacks_parent = false;
 
@@ -54,37 +58,68 @@ struct ParentRules {
 
   template <class Parent, class Members, class... Rules>
   void visit(const ChildOf<Parent, Members, Rules...>& /*declared*/) {
-    if constexpr (ChildOf<Parent, Members, Rules...>::has_rules) {
-      if (const std::optional<Parent> parent = load_parent<Parent>(write, link, *write.after)) {
-        run_on_change<Declaration<T, RulesFor<T>::has_nested, Rules...>, Active>(
-            before, record, report, InputsWithParent<Parent, Inputs>{*parent, inputs});
-      } else {
-        bool refers = true;
-        for (const std::size_t column : write.mapping.relations->parents[link].reference.columns)
-          refers = refers && !store::is_null((*write.after)[column]);
-        lacks_parent = lacks_parent || refers;
-      }
-    }
+    using Declared = ChildOf<Parent, Members, Rules...>;
+    if constexpr (Declared::has_rules && is_sought<Declared>())
+      run_with_parent<Parent>(typename Declared::ParentRules{});
     ++link;
+  }
+
+ private:
+  template <class Declared>
+  static constexpr bool is_sought() {
+    if constexpr (IsReadingPass<Active>)
+      return leads_to(description_at<Declared, Site<T, T, false>>, true, Active::seeks_erase);
+    return true;
+  }
+
+  template <class Parent, class... Rules>
+  void run_with_parent(TypeList<Rules...> /*rules*/) {
+    const TableMapping& mapping = write.access.mapping;
+    const store::Row& row = write.after != nullptr ? *write.after : *write.before;
+    if (const std::optional<store::Row> found = write.read_parent(link, row)) {
+      const auto parent = parent_from_row<Parent>(mapping, link, *found);
+      run_on_change<Declaration<T, RulesFor<T>::has_nested, Rules...>, Active>(
+          before, record, report, InputsWithParent<Parent, Inputs>{parent, inputs});
+    } else {
+      lacks_parent = lacks_parent || mapping.relations->parents[link].parent_key(row);
+    }
   }
 };
 
 /// Returns false if a parent that some rules need is missing.
-template <class Active, class T, class Inputs>
+template <class Active, class T, class Inputs, class Sink>
 bool run_parent_rules(const RelatedWrite& write, const T* before, const T& record,
-                      const Inputs& inputs, Report& report) {
-  ParentRules<Active, T, Inputs> rules{write, before, record, inputs, report};
+                      const Inputs& inputs, Sink& report) {
+  ParentRules<Active, T, Inputs, Sink> rules{write, before, record, inputs, report};
   for_each_top_level_rule<RulesFor<T>>([&](auto declared) { rules.visit(declared); });
   return !rules.lacks_parent;
+}
+
+/// Runs the rules inside `is::reading`, and returns their report.
+template <class Active, class T, class Inputs>
+Report run_reading_rules([[maybe_unused]] const RelatedWrite& write,
+                         [[maybe_unused]] const T* before, [[maybe_unused]] const T& record,
+                         [[maybe_unused]] const Inputs& inputs) {
+  using Pass = ReadingPass<Active, true, std::is_same_v<Active, Erasing>>;
+  if constexpr (leads_to(shallow_description_of<T>, true, Pass::seeks_erase)) {
+    ReadingReport report{write.access};
+    run_on_change<RulesFor<T>, Pass>(before, record, report, inputs);
+    run_parent_rules<Pass>(write, before, record, inputs, report);
+    return std::move(static_cast<Report&>(report));
+  } else {
+    return {};
+  }
 }
 
 /// True if an update cannot be judged without the stored row or a parent's.
 template <class T>
 inline constexpr bool needs_stored_row =
+    needs_repositories(shallow_description_of<T>) ||
     any_rule(shallow_description_of<T>, [](const Description& rule) {
-      return is_group_rule(rule) ||
-             (rule.identity == spans_rows && !rule.rules.empty() &&
-              (rule.rules.size() > 1 || rule.rules[0].identity != spans_rows));
+      for (const Description& inner : rule.rules) {
+        if (is_across_rows(rule, "child_of") && !is_option_of_child_of(inner)) return true;
+      }
+      return is_group_rule(rule);
     });
 
 /// Counts the rules on groups in a rule that is declared on `Model`.
@@ -117,6 +152,8 @@ struct LimitFinder {
   const store::Row& row;
   /// This counts the rules on groups that still come before the wanted one.
   std::size_t skipped;
+  /// If this is set, it is the row's parent, which then is not read.
+  const store::Row* given_parent = nullptr;
   std::size_t link = 0;
 
   template <class... Rules>
@@ -160,18 +197,20 @@ struct LimitFinder {
 
   template <class Parent, class Members, class... Rules>
   Found in(ChildOf<Parent, Members, Rules...> /*rule*/, const auto& scope) {
-    const std::optional<Parent> parent = load_parent<Parent>(write, link, row);
-    if (!parent) return std::nullopt;
+    const std::optional<store::Row> found =
+        given_parent != nullptr ? *given_parent : write.read_parent(link, row);
+    if (!found) return std::nullopt;
+    const auto parent = parent_from_row<Parent>(write.access.mapping, link, *found);
     using Own = std::remove_cvref_t<decltype(*scope.given_inputs)>;
-    const InputsWithParent<Parent, Own> inputs{*parent, *scope.given_inputs};
+    const InputsWithParent<Parent, Own> inputs{parent, *scope.given_inputs};
     return among<Rules...>(scope.with_inputs(inputs));
   }
 
-  /// A condition that needs the write's inputs cannot spare an erase, which has none.
+  /// A condition that needs the write's inputs cannot spare a write that has none.
   template <bool Wanted, class Test, class... Rules, class AnyScope>
   Found in(Conditional<Wanted, Test, Rules...> /*rule*/, const AnyScope& scope) {
     constexpr bool can_test = requires { Test{}(scope.model(), scope.given_inputs->parent); };
-    if constexpr (can_test || !std::is_same_v<typename AnyScope::Active, Erasing>) {
+    if constexpr (can_test || !HasNoInputs<typename AnyScope::Active>) {
       if (call_predicate<Test>(scope.model(), scope) != Wanted) return std::nullopt;
     }
     return among<Rules...>(scope);
@@ -190,6 +229,13 @@ struct LimitFinder {
   Found in(Reworded<Message, Replacement, Rules...> /*rule*/, const auto& scope) {
     Found found = among<Rules...>(scope);
     if (found) (Message ? found->message : found->code) = text_of<Replacement>;
+    return found;
+  }
+
+  template <auto Member, class... Rules>
+  Found in(ReportedOn<Member, Rules...> /*rule*/, const auto& scope) {
+    Found found = among<Rules...>(scope);
+    if (found) found->reported_on = name_of<Member>;
     return found;
   }
 
@@ -213,7 +259,7 @@ struct LimitFinder {
 
   template <Bound Limit, class Amount = int, class AnyScope>
   static Found read_limit(const AnyScope& scope) {
-    if constexpr (Limit.input && std::is_same_v<typename AnyScope::Active, Erasing>) {
+    if constexpr (Limit.input && HasNoInputs<typename AnyScope::Active>) {
       if constexpr (!provides<std::remove_cvref_t<decltype(*scope.given_inputs)>>(Limit.value)) {
         throw std::invalid_argument{
             "an erase takes no inputs, so it cannot be judged by a limit that is an input"};
@@ -228,6 +274,9 @@ struct LimitFinder {
   template <Bound Limit, class Amount, class AnyScope>
   static Found available_limit(const AnyScope& scope) {
     Found found = as_limit<Amount>(read_bound<Limit, Amount>(scope));
+    if constexpr (Limit.input) {
+      if (found) found->input_name = name_of_input(Limit.value);
+    }
     if constexpr (Limit.input && !may_show_input<Limit, AnyScope>()) {
       if (found) found->secret_name = name_of_input(Limit.value);
     }
@@ -256,12 +305,12 @@ struct LimitFinder {
 /// Returns the source of the limits for a write of `record`. All the arguments must outlive it.
 template <class Active, class T, class Inputs>
 LimitSource limits_of(const RelatedWrite& write, const T* before, const T& record,
-                      const Inputs& inputs) {
-  return [&, before](std::size_t group, const store::Row& row) {
+                      const Inputs& inputs, const store::Row* given_parent = nullptr) {
+  return [&, before, given_parent](std::size_t group, const store::Row& row) {
     const Scope<PassFail, Active, T, Inputs, ChangedModelPlace<FlatModelPlace, T>> scope{
         nullptr, &record, &inputs, {{}, before, &record}};
-    return LimitFinder{write, row, group}.among(static_cast<typename RulesFor<T>::List*>(nullptr),
-                                                scope);
+    return LimitFinder{write, row, group, given_parent}.among(
+        static_cast<typename RulesFor<T>::List*>(nullptr), scope);
   };
 }
 

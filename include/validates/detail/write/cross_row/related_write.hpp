@@ -3,6 +3,7 @@
 #include <validates/core/report.hpp>
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
+#include <validates/detail/write/table_access.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -17,26 +18,32 @@ using LimitSource = std::function<std::optional<DeclaredLimit>(std::size_t, cons
 
 /// The untyped part of judging one write of a model that has rules across rows.
 struct RelatedWrite {
-  const TableMapping& mapping;
-  /// Null in a dry run, which reads straight from the store.
-  Attempt* attempt;
+  TableAccess access;
   /// Null for an insert.
   const store::Row* before;
   /// Null for an erase.
   const store::Row* after;
 
   /// Returns the row to which `child` refers through the link at this position. Returns none if it
-  /// refers to nothing, or if that row is missing.
+  /// refers to nothing, or if that row is missing or another tenant's.
   [[nodiscard]] std::optional<store::Row> read_parent(std::size_t link,
                                                       const store::Row& child) const;
+
+  /// Returns whether the write newly refers to a missing parent that the store would not refuse it
+  /// for.
+  [[nodiscard]] bool lacks_unchecked_parent() const;
 
   /// Reports each missing parent that the write newly refers to or that a rule needs. Returns the
   /// first of them.
   std::optional<RowId> report_missing_parents(Report& report) const;
 
-  /// Makes the commit enforce the references and the limits. This must be the write that the
-  /// attempt has just accepted.
-  void add_to_commit(const LimitSource& limit_of) const;
+  /// Reports each `is::acyclic` link by which the write would have a cycle among its ancestors.
+  void report_cycles(Report& report) const;
+
+  /// Makes the commit enforce the references, the limits on the row's groups, and those that the
+  /// row sets for its children. `write` is the position at which the attempt has accepted this
+  /// write.
+  void add_to_commit(std::size_t write, const LimitSource& limit_of) const;
 
   /// Reports the limits that the write would break right now.
   void report_broken_limits(const LimitSource& limit_of, Report& report) const;
@@ -47,5 +54,9 @@ void follow_cascades(Attempt& attempt, const TableMapping& mapping, const store:
 
 /// Implements `Batch::next_id`.
 std::int64_t next_generated_key(Attempt& attempt, const TableMapping& mapping);
+
+/// Gives a new row its generated key if that has been promised, or if a declaration needs to know
+/// it.
+void assign_generated_key(Attempt& attempt, const TableMapping& mapping, store::Row& row);
 
 }  // namespace validates::detail

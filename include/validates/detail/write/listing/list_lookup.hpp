@@ -7,6 +7,7 @@
 #include <validates/detail/write/index_lookup.hpp>
 #include <validates/detail/write/value_conversion.hpp>
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <optional>
@@ -23,11 +24,9 @@ namespace validates::detail {
 template <class T, auto... Members>
 constexpr bool declares_listing() {
   return any_rule(shallow_description_of<T>, [](const Description& rule) {
-    const std::size_t others = rule.name == "child_of" ? 1 : 0;
-    std::size_t at = 0;
-    return rule.identity == spans_rows && (rule.name == "indexed" || rule.name == "child_of") &&
-           rule.params.size() == sizeof...(Members) + others &&
-           ((rule.params[at++].value.text == name_of<Members>) && ...);
+    const std::array<std::string_view, sizeof...(Members)> members{name_of<Members>...};
+    return (is_across_rows(rule, "indexed") || is_across_rows(rule, "child_of")) &&
+           has_exactly(rule, members);
   });
 }
 

@@ -3,10 +3,12 @@
 #include <validates/core/report.hpp>
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/index_lookup.hpp>
+#include <validates/detail/write/table_access.hpp>
 #include <validates/detail/write/table_mapping.hpp>
 #include <validates/store/store.hpp>
 #include <validates/write/list_options.hpp>
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,7 +27,9 @@ std::optional<std::string> read_page(const TableMapping& mapping, const IndexLoo
                                      Report& report);
 
 /// Returns the rows as the attempt's own writes leave them, and makes its commit guard the answer.
+/// Throws `std::length_error` if all rows are wanted, and more than `most` are stored.
 std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& mapping,
-                                        const IndexLookup& lookup);
+                                        const IndexLookup& lookup, Extent extent = Extent::all,
+                                        std::size_t most = max_batch_list_size);
 
 }  // namespace validates::detail

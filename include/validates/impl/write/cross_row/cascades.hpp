@@ -16,6 +16,13 @@
 
 namespace validates::detail {
 
+/// Empties those of the row's referring columns that can be empty.
+inline void nullify(const TableMapping& mapping, const ParentLink& link, store::Row& row) {
+  for (const std::size_t column : link.reference.columns) {
+    if (mapping.table.columns[column].nullable) row[column] = store::Null{};
+  }
+}
+
 /// Lets a batch see the cascades of its own erases, which the store performs only at the commit. A
 /// parent's model does not know its children, so the work starts from a child when that is read,
 /// and follows its references upwards.
@@ -39,10 +46,10 @@ class Cascades {
     bool is_reached = false;
     for (const ParentLink& link : mapping.relations->parents) {
       const store::Reference& reference = link.reference;
-      if (!row || reference.on_erase == store::OnErase::refuse ||
+      if (!row || !is_left_to_store(link) ||
           !was_erased({parent_of(mapping, link), store::project(*row, reference.columns), since}))
         continue;
-      for (const std::size_t column : reference.columns) (*row)[column] = store::Null{};
+      nullify(mapping, link, *row);
       if (reference.on_erase == store::OnErase::cascade) row.reset();
       is_reached = true;
     }
@@ -67,6 +74,11 @@ class Cascades {
     std::size_t since;
   };
 
+  /// The draft knows at once of what the library itself does to children.
+  static bool is_left_to_store(const ParentLink& link) {
+    return link.reference.on_erase != store::OnErase::refuse && !link.is_applied_by_library;
+  }
+
   /// Returns the parent's mapping, or null if it is not known. A parent that was given by name may
   /// not know its own parents, so a repository that the batch has used comes first.
   [[nodiscard]] const TableMapping* parent_of(const TableMapping& child,
@@ -90,7 +102,7 @@ class Cascades {
       if (!reached[at]->relations) continue;
       for (const ParentLink& link : reached[at]->relations->parents) {
         const TableMapping* const parent = parent_of(*reached[at], link);
-        if (parent == nullptr || link.reference.on_erase == store::OnErase::refuse) continue;
+        if (parent == nullptr || !is_left_to_store(link)) continue;
         if (draft_.has_erased_in(parent->table)) return true;
         if (!ranges::contains(reached, parent)) reached.push_back(parent);
       }
@@ -113,7 +125,8 @@ class Cascades {
         continue;
       const std::optional<store::Row> row = draft_.peek(table, key);
       for (const ParentLink& link : mapping->relations->parents) {
-        if (!row || link.reference.on_erase != store::OnErase::cascade) continue;
+        if (!row || !is_left_to_store(link) || link.reference.on_erase != store::OnErase::cascade)
+          continue;
         pending.push_back({parent_of(*mapping, link), store::project(*row, link.reference.columns),
                            std::max(since, history.written_at)});
       }

@@ -15,6 +15,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -28,7 +29,8 @@ class CrossRowDraft {
  public:
   void add_references(const TableMapping& mapping) {
     for (const ParentLink& link : mapping.relations->parents) {
-      if (!ranges::contains(references_, &link.reference)) references_.push_back(&link.reference);
+      if (link.has_foreign_key && !ranges::contains(references_, &link.reference))
+        references_.push_back(&link.reference);
     }
   }
 
@@ -53,23 +55,45 @@ class CrossRowDraft {
     }
     if (!limit || is_covered) return;
     if (!store::detail::has_null(id.key)) positions_.emplace(std::move(id), checks_.size());
-    checks_.push_back({&mapping, &group, *move.row, *limit, {write}});
+    checks_.push_back({{&mapping, &group, *move.row, *limit}, {write}});
   }
 
-  /// Returns the key that the next insert into the table gets. The attempt has staged
-  /// `earlier_inserts` into it.
-  std::int64_t next_key(const TableMapping& mapping, std::size_t earlier_inserts,
-                        store::Deadline deadline) {
-    const RowId id{mapping.table.schema, mapping.table.name};
-    if (!next_keys_.contains(id))
-      next_keys_.emplace(id, mapping.store->next_key(mapping.table, earlier_inserts, deadline));
-    return next_keys_.at(id);
+  /// Records a check of a limit that a write of this parent has tightened.
+  void add_check_of_parent(const RowId& parent, GroupCheck check, StepRole write) {
+    checks_of_parents_.emplace(parent, checks_.size());
+    checks_.push_back({std::move(check), {write}});
   }
 
-  /// Gives a new row the key that `next_id` has promised for its table, if there is one.
-  void assign_next_key(const store::Table& table, store::Row& row) {
-    if (const auto next = next_keys_.extract({table.schema, table.name}))
-      row[table.primary_key.front()] = next.mapped();
+  /// Takes back those checks, since a later write of the parent replaces them. Returns their
+  /// groups.
+  std::vector<const GroupDefinition*> withdraw_checks_of_parent(const RowId& parent) {
+    std::vector<const GroupDefinition*> groups;
+    while (const auto entry = checks_of_parents_.extract(parent)) {
+      Check& check = checks_[entry.mapped()];
+      check.is_withdrawn = true;
+      groups.push_back(check.group);
+    }
+    return groups;
+  }
+
+  /// Records that a write has given this parent a child, through a link that the library applies.
+  void note_new_child(RowId parent) { with_new_children_.insert(std::move(parent)); }
+
+  /// Returns whether the parent has gained such a child since the last call.
+  bool take_new_children(const RowId& parent) { return with_new_children_.erase(parent) > 0; }
+
+  /// Returns the key that `next_id` has promised for the caller's next insert into the table.
+  [[nodiscard]] std::optional<std::int64_t> promised_key(const store::Table& table) const {
+    if (next_keys_.empty()) return std::nullopt;
+    const auto next = next_keys_.find({table.schema, table.name});
+    return next == next_keys_.end() ? std::nullopt : std::optional{next->second};
+  }
+
+  void promise_key(const store::Table& table, std::int64_t key) {
+    next_keys_[{table.schema, table.name}] = key;
+  }
+  void forget_promised_key(const store::Table& table) {
+    next_keys_.erase({table.schema, table.name});
   }
 
   /// Returns false if the attempts of the commit cannot be judged together.
@@ -77,7 +101,8 @@ class CrossRowDraft {
     if (has_overflowed_) return false;
     commit.references = references_;
     commit.guards = guards_;
-    std::erase_if(checks_, [](Check& check) { return !update_to_final_state(check); });
+    std::erase_if(checks_,
+                  [](Check& check) { return check.is_withdrawn || !update_to_final_state(check); });
     for (const Check& check : checks_) {
       commit.limits.push_back(
           limit_for(check.mapping->table, *check.group, check.row, check.limit.value));
@@ -111,15 +136,11 @@ class CrossRowDraft {
 
  private:
   /// One limit that the store is to check.
-  struct Check {
-    const TableMapping* mapping;
-    const GroupDefinition* group;
-    /// This row is in the group, or was.
-    store::Row row;
-    DeclaredLimit limit;
+  struct Check : GroupCheck {
     /// This lists the first write that needs the check, for each attempt that has one.
     std::vector<StepRole> writes;
     std::int64_t extra = 0;
+    bool is_withdrawn = false;
   };
 
   // The attempts of `insert_all` share a commit, but each must be judged as if it were the last.
@@ -155,6 +176,12 @@ class CrossRowDraft {
       bool is_in_scope = true;
       for (const std::size_t column : link.reference.columns)
         is_in_scope = is_in_scope && ranges::contains(check.group->scope, column);
+      for (const store::Filter& kind : link.kind) {
+        is_in_scope = is_in_scope &&
+                      (ranges::contains(mapping.table.indexes[check.group->index].filters, kind) ||
+                       (ranges::contains(check.group->scope, kind.column) &&
+                        check.row[kind.column] == kind.equals));
+      }
       if (is_in_scope && cascades.removes_parent(mapping, link, check.row)) return false;
     }
     return true;
@@ -170,7 +197,7 @@ class CrossRowDraft {
       const Check& check = checks_[which];
       if (check.writes[0].attempt == suspects[0].attempt &&
           check.writes[0].write == suspects[0].write)
-        report_broken(*check.mapping, *check.group, check.limit, rejection.report);
+        report_broken(check, rejection.report);
     }
   }
 
@@ -179,6 +206,8 @@ class CrossRowDraft {
   std::vector<Check> checks_;
   /// This finds the checks of a group by its scope, and those of an interval by its row's key.
   std::multimap<RowId, std::size_t> positions_;
+  std::multimap<RowId, std::size_t> checks_of_parents_;
+  std::set<RowId> with_new_children_;
   /// This holds the key that `next_id` has promised for a table, under an id with only the table's
   /// name.
   std::map<RowId, std::int64_t> next_keys_;

@@ -6,6 +6,7 @@
 #include <validates/detail/write/cross_row/relations.hpp>
 #include <validates/impl/store/group_semantics.hpp>
 #include <validates/rules/bound.hpp>
+#include <validates/rules/change.hpp>
 #include <validates/store/store.hpp>
 
 #include <cstddef>
@@ -29,9 +30,20 @@ struct GroupMove {
   bool is_judged;
 };
 
+/// One limit on one group.
+struct GroupCheck {
+  const TableMapping* mapping;
+  const GroupDefinition* group;
+  /// This row is in the group, or was. If `parent` is set, it may have only the group's scope.
+  store::Row row;
+  DeclaredLimit limit;
+  /// If a write of the parent has tightened the limit, this is the parent's mapping.
+  const TableMapping* parent = nullptr;
+};
+
 inline store::Overlap interval_of(const GroupDefinition& group, const store::Row& row) {
-  return {group.column, group.end_column, row[group.column], row[group.end_column],
-          group.open_ended_index};
+  return {group.column,          group.end_column,       row[group.column],
+          row[group.end_column], group.open_ended_index, group.includes_end};
 }
 
 /// Returns whether the row takes part in the rule. A null row does not.
@@ -42,7 +54,8 @@ inline bool takes_part(const store::Table& table, const GroupDefinition& group,
          store::detail::passes_all(table.indexes[group.index].filters, *row) &&
          !store::detail::passes_any(group.excluded, *row) &&
          (group.measure != GroupDefinition::Measure::overlap ||
-          store::detail::precedes((*row)[group.column], (*row)[group.end_column]));
+          store::detail::precedes((*row)[group.column], (*row)[group.end_column],
+                                  group.includes_end));
 }
 
 inline std::int64_t share_of(const GroupDefinition& group, const store::Row& row) {
@@ -106,12 +119,30 @@ inline const ErrorKind& error_kind_of(const GroupDefinition& group) {
   return group.at_most ? too_many_in_group : too_few_in_group;
 }
 
-inline void report_broken(const TableMapping& mapping, const GroupDefinition& group,
-                          const DeclaredLimit& limit, Report& report) {
+/// Adds the error for a broken limit, on the member of the write that has broken it.
+inline ErrorData& add_limit_error(const GroupCheck& check, Report& report) {
+  const GroupDefinition& group = *check.group;
+  const bool counts = group.measure == GroupDefinition::Measure::count;
+  if (check.parent != nullptr) {
+    const ErrorKind& on_count = group.at_most ? limit_below_count : limit_above_count;
+    const ErrorKind& on_sum = group.at_most ? limit_below_sum : limit_above_sum;
+    return add_precondition_error(report, counts ? on_count : on_sum, *check.parent->model,
+                                  check.limit.input_name);
+  }
+  if (check.limit.reported_on)
+    return add_precondition_error(report, error_kind_of(group), *check.mapping->model,
+                                  *check.limit.reported_on);
   std::optional<std::size_t> column;
   if (!group.scope.empty()) column = group.scope.front();
-  if (group.measure != GroupDefinition::Measure::count) column = group.column;
-  ErrorData& error = mapping.report_on(column, error_kind_of(group), report);
+  if (!counts) column = group.column;
+  return check.mapping->report_on(column, error_kind_of(group), report);
+}
+
+inline void report_broken(const GroupCheck& check, Report& report) {
+  const TableMapping& mapping = *check.mapping;
+  const GroupDefinition& group = *check.group;
+  const DeclaredLimit& limit = check.limit;
+  ErrorData& error = add_limit_error(check, report);
   if (limit.secret_name) {
     error.add({"count", Scalar{Scalar::Kind::input, *limit.secret_name}});
   } else if (group.measure != GroupDefinition::Measure::overlap) {

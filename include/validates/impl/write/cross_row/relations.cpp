@@ -1,6 +1,9 @@
 #include <validates/detail/rules/review/cross_row_flaws.hpp>
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/detail/write/cross_row/model_set.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
+#include <validates/detail/write/tenant_view.hpp>
+#include <validates/impl/store/group_semantics.hpp>
 #include <validates/impl/store/table_validation.hpp>
 #include <validates/impl/write/cascade_registry.hpp>
 #include <validates/impl/write/check_constraints.hpp>
@@ -8,6 +11,7 @@
 #include <fmt/format.h>
 #include <range/v3/algorithm/all_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
+#include <range/v3/algorithm/count.hpp>
 
 #include <cstddef>
 #include <initializer_list>
@@ -17,6 +21,23 @@
 #include <vector>
 
 namespace validates::detail {
+
+bool RowFilters::admit(const store::Row& row) const {
+  return store::detail::passes_all(required, row) && !store::detail::passes_any(excluded, row);
+}
+
+std::optional<store::Row> ParentLink::parent_key(const store::Row& child) const {
+  store::Row key = store::project(child, reference.columns);
+  if (store::detail::has_null(key) || !store::detail::passes_all(kind, child)) return std::nullopt;
+  return key;
+}
+
+IndexLookup ParentLink::children_of(const store::Row& key) const {
+  store::Row values;
+  for (const store::Filter& filter : kind) values.push_back(filter.equals);
+  values.insert(values.end(), key.begin(), key.end());
+  return {index, {std::move(values)}};
+}
 
 std::vector<std::size_t> columns_of(const TableMapping& mapping,
                                     std::initializer_list<std::string_view> members) {
@@ -32,7 +53,8 @@ namespace {
 bool names_link(const ParentOption& option, const TableMapping& child,
                 const std::vector<std::size_t>& columns) {
   const auto has_exactly_those = [&](const Description& rule) {
-    return rule.name == "child_of" && rule.params.size() == option.members.size() + 1 &&
+    const auto members = ranges::count(rule.params, std::string_view{"member"}, &Param::name);
+    return rule.name == "child_of" && members == std::ssize(option.members) &&
            ranges::all_of(option.members,
                           [&](std::string_view member) { return lists(rule, "member", member); });
   };
@@ -93,6 +115,20 @@ store::Table key_view(const store::Table& table) {
 
 }  // namespace
 
+void add_listing(TableMapping& mapping, const std::vector<std::size_t>& columns) {
+  add_plain_index(mapping.table, {columns});
+  if (mapping.tenant) add_plain_index(mapping.table, index_for_tenant(mapping, {columns}));
+}
+
+void add_numbering(TableMapping& mapping, Relations& relations, Numbering numbering) {
+  store::Index index{numbering.scope};
+  index.columns.push_back(numbering.column);
+  for (const std::size_t column : index.columns) refuse_generated(mapping, column);
+  numbering.index = add_plain_index(mapping.table, std::move(index));
+  mapping.numbers.push_back(numbering.column);
+  relations.numberings.push_back(std::move(numbering));
+}
+
 void add_link(TableMapping& child, Relations& relations, ParentLink link) {
   const TableMapping& parent = link.parent ? *link.parent : child;
   const std::string_view member = child.members[link.reference.columns[0]];
@@ -104,8 +140,16 @@ void add_link(TableMapping& child, Relations& relations, ParentLink link) {
   }
   if (parent.store != child.store)
     throw_invalid_table(child.table, fmt::format("the parent of '{}' is on another store", member));
-  for (const std::size_t column : link.reference.columns) refuse_generated(child, column);
-  add_plain_index(child.table, {link.reference.columns});
+  store::Index index;
+  for (const store::Filter& filter : link.kind) index.columns.push_back(filter.column);
+  index.columns.insert(index.columns.end(), link.reference.columns.begin(),
+                       link.reference.columns.end());
+  for (const std::size_t column : index.columns) refuse_generated(child, column);
+  link.index = add_plain_index(child.table, std::move(index));
+  const auto needed = std::ssize(child.table.indexes);
+  add_listing(child, link.reference.columns);
+  relations.spare_indexes.insert(relations.spare_indexes.end(),
+                                 child.table.indexes.begin() + needed, child.table.indexes.end());
   link.reference.child = &child.table;
   if (link.resolved) link.reference.parent = key_view(parent.table);
   relations.parents.push_back(std::move(link));
@@ -157,21 +201,23 @@ void check_relations(const TableMapping& mapping, const RepositoryOptions& optio
   }
 }
 
+std::vector<const store::Reference*> held_references(const TableMapping& mapping) {
+  std::vector<const store::Reference*> references;
+  if (!mapping.relations) return references;
+  for (const ParentLink& link : mapping.relations->parents) {
+    if (link.has_foreign_key) references.push_back(&link.reference);
+  }
+  return references;
+}
+
 void register_cascades(const TableMapping& mapping) {
   for (const ParentLink& link : mapping.relations->parents) {
-    if (link.reference.on_erase == store::OnErase::cascade)
+    if (link.reference.on_erase == store::OnErase::cascade && !link.is_applied_by_library)
       CascadeRegistry::add(mapping, link.reference);
   }
 }
 
 namespace {
-
-std::vector<const store::Reference*> own_references(const TableMapping& mapping) {
-  std::vector<const store::Reference*> references;
-  if (!mapping.relations) return references;
-  for (const ParentLink& link : mapping.relations->parents) references.push_back(&link.reference);
-  return references;
-}
 
 /// Collects the references by which the ancestors of `from` refer back to `table`'s rows.
 void add_references_back(const TableMapping& table, const TableMapping& from,
@@ -180,11 +226,12 @@ void add_references_back(const TableMapping& table, const TableMapping& from,
     const bool leads_back = link.resolved
                                 ? store::detail::is_same_table(link.reference.parent, table.table)
                                 : link.parent_model->param("type") == table.model->param("type");
-    if (leads_back && &from != &table) {
+    if (leads_back && link.has_foreign_key && &from != &table) {
       found.push_back(link.reference);
       found.back().parent = key_view(table.table);
     }
-    if (link.parent && link.parent->relations) add_references_back(table, *link.parent, found);
+    if (link.parent && link.parent->relations && link.parent->set == nullptr)
+      add_references_back(table, *link.parent, found);
   }
 }
 
@@ -203,6 +250,10 @@ bool table_exists(const TableMapping& mapping) {
 }  // namespace
 
 void create_model_tables(const TableMapping& mapping) {
+  if (mapping.set != nullptr) {
+    mapping.set->create_tables();
+    return;
+  }
   if (!mapping.relations) {
     mapping.store->prepare(mapping.table);
     return;
@@ -211,7 +262,7 @@ void create_model_tables(const TableMapping& mapping) {
     if (link.parent && !link.parent->given_by_name && !table_exists(*link.parent))
       create_model_tables(*link.parent);
   }
-  std::vector<const store::Reference*> references = own_references(mapping);
+  std::vector<const store::Reference*> references = held_references(mapping);
   std::vector<store::Reference> back;
   add_references_back(mapping, mapping, back);
   for (const store::Reference& reference : back) references.push_back(&reference);
@@ -219,11 +270,15 @@ void create_model_tables(const TableMapping& mapping) {
 }
 
 std::vector<store::Mismatch> verify_model_table(const TableMapping& mapping) {
-  return mapping.store->verify(mapping.table, own_references(mapping));
+  store::Table table = mapping.table;
+  std::erase_if(table.indexes, [&](const store::Index& index) {
+    return mapping.relations && ranges::contains(mapping.relations->spare_indexes, index);
+  });
+  return mapping.store->verify(table, held_references(mapping));
 }
 
-std::string model_table_ddl(const TableMapping& mapping) {
-  return mapping.store->ddl(table_with_checks(mapping), own_references(mapping));
+std::string model_table_ddl(const TableMapping& mapping, store::References references) {
+  return mapping.store->ddl(table_with_checks(mapping), references);
 }
 
 }  // namespace validates::detail

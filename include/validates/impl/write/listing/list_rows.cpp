@@ -11,6 +11,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <stdexcept>
@@ -88,30 +89,27 @@ struct AttemptListing {
 
 namespace {
 
-AttemptListing list_spelling(Attempt& attempt, const TableMapping& mapping, std::size_t index,
-                             const store::Row& values) {
-  Store& store = *mapping.store;
+/// Reads the query's page, and returns it in ascending order. Returns nothing if further rows
+/// follow and the attempt's own writes have moved or removed all of the page.
+std::optional<AttemptListing> list_page(Attempt& attempt, const TableMapping& mapping,
+                                        const store::ListQuery& query, Extent extent) {
   const store::Table& table = mapping.table;
-  const bool is_unique = table.indexes[index].unique;
-  const store::ListQuery query{.table = &table,
-                               .index = index,
-                               .prefix = values,
-                               .limit = is_unique ? 1 : max_batch_list_size,
-                               .wants_version = true};
-  std::vector<store::Row> rows;
-  store::ListResult result = store.list(
-      query, [&](store::Row& row) { rows.push_back(std::move(row)); }, attempt.draft().deadline());
-  if (!is_unique && !result.next.empty()) {
-    throw std::length_error{
-        fmt::format("a batch can list at most {} records, and table '{}' has more",
-                    max_batch_list_size, table.name)};
-  }
-
+  const bool is_unique = table.indexes[query.index].unique;
   Draft& draft = attempt.draft();
+  std::vector<store::Row> rows;
+  store::ListResult result = mapping.store->list(
+      query, [&](store::Row& row) { rows.push_back(std::move(row)); }, draft.deadline());
+  if (extent == Extent::all && !is_unique && !result.next.empty()) {
+    throw std::length_error{fmt::format(
+        "a batch can list at most {} records, and table '{}' has more", query.limit, table.name)};
+  }
+  if (query.descending) std::ranges::reverse(rows);
+
   bool matches_earlier_reads = true;
   for (const store::Row& row : rows)
     matches_earlier_reads = draft.note_listed(table, store::project(row, table.primary_key), row) &&
                             matches_earlier_reads;
+
   AttemptListing listing;
   if (is_unique && !rows.empty() && matches_earlier_reads) {
     // While this row stays as it is, no other can have its values. Readers can share that guard.
@@ -119,22 +117,44 @@ AttemptListing list_spelling(Attempt& attempt, const TableMapping& mapping, std:
   } else {
     listing.guard = store::ListGuard{query, std::move(result.version)};
   }
-  listing.rows = draft.step_count() == 0 ? std::move(rows)
-                                         : OwnWrites{attempt, mapping, query}.applied_to(rows);
+  if (draft.step_count() == 0 && !draft.has_erased()) {
+    listing.rows = std::move(rows);
+    return listing;
+  }
+  OwnWrites own_writes{attempt, mapping, query};
+  listing.rows = own_writes.applied_to(rows);
+  if (!is_unique && !result.next.empty() && !own_writes.has_left_a_row_in_place())
+    return std::nullopt;
   return listing;
+}
+
+AttemptListing list_spelling(Attempt& attempt, const TableMapping& mapping, store::ListQuery query,
+                             Extent extent) {
+  for (;; query.limit *= 4) {
+    if (auto listing = list_page(attempt, mapping, query, extent)) return std::move(*listing);
+  }
 }
 
 }  // namespace
 
 std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& mapping,
-                                        const IndexLookup& lookup) {
+                                        const IndexLookup& lookup, Extent extent,
+                                        std::size_t most) {
   const std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
   if (spellings.empty()) return {};
+  const bool is_unique = mapping.table.indexes[lookup.index].unique;
   std::vector<AttemptListing> listings;
   for (const store::Row& values : spellings) {
-    AttemptListing listing = list_spelling(attempt, mapping, lookup.index, values);
+    AttemptListing listing = list_spelling(attempt, mapping,
+                                           {.table = &mapping.table,
+                                            .index = lookup.index,
+                                            .prefix = values,
+                                            .descending = extent == Extent::last,
+                                            .limit = is_unique || extent != Extent::all ? 1 : most,
+                                            .wants_version = true},
+                                           extent);
     // A row with a unique value blocks the value's other spellings, which therefore need no guards.
-    const bool is_found = mapping.table.indexes[lookup.index].unique && !listing.rows.empty();
+    const bool is_found = is_unique && !listing.rows.empty();
     if (is_found) listings.clear();
     listings.push_back(std::move(listing));
     if (is_found) break;
@@ -147,7 +167,9 @@ std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& ma
   }
   const ListingOrder order{{&mapping.table, lookup.index, spellings.front()}};
   order.remove_repeats(lists);
-  return order.merge(std::move(lists));
+  std::vector<store::Row> rows = order.merge(std::move(lists));
+  if (extent == Extent::all || rows.empty()) return rows;
+  return {std::move(extent == Extent::first ? rows.front() : rows.back())};
 }
 
 }  // namespace validates::detail

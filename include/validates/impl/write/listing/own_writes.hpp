@@ -35,7 +35,7 @@ class OwnWrites {
   /// Takes the stored rows of the listing, which the draft must know. Those that stay in their
   /// place keep the store's order, which may follow a collation. The others are placed by their
   /// values.
-  std::vector<store::Row> applied_to(const std::vector<store::Row>& stored) && {
+  std::vector<store::Row> applied_to(const std::vector<store::Row>& stored) {
     std::vector<store::Row> unmoved;
     for (const store::Row& listed : stored) {
       const std::optional<store::Row>& row = current(store::project(listed, table_.primary_key));
@@ -50,7 +50,8 @@ class OwnWrites {
         (unchanged == order_.size() ? unmoved : added_or_moved_).push_back(*row);
       }
     }
-    for (std::size_t at = 0; at < draft_.step_count(); ++at) add_written(at);
+    has_unmoved_ = !unmoved.empty();
+    for (const std::size_t at : draft_.steps_that_fill(table_)) add_written(at);
 
     const auto precedes = [this](const store::Row& left, const store::Row& right) {
       for (const std::size_t column : order_) {
@@ -72,6 +73,9 @@ class OwnWrites {
     std::move(next, added_or_moved_.end(), std::back_inserter(all));
     return all;
   }
+
+  /// Call this after `applied_to`.
+  [[nodiscard]] bool has_left_a_row_in_place() const { return has_unmoved_; }
 
  private:
   const std::optional<store::Row>& current(const store::Row& key) {
@@ -105,7 +109,6 @@ class OwnWrites {
 
   void add_written(std::size_t position) {
     const store::Step& step = draft_.steps()[position].step;
-    if (!store::detail::is_same_table(*step.table, table_)) return;
     if (step.table != &table_) require_same_rows(*step.table, table_);
     if (!may_bring_in(step) || seen_.contains(step.key)) return;
     if (step.action == store::Action::insert) require_known_place();
@@ -143,6 +146,7 @@ class OwnWrites {
   /// These rows are new to the listing, or have moved within it.
   std::vector<store::Row> added_or_moved_;
   std::set<store::Row> seen_;
+  bool has_unmoved_ = false;
 };
 
 }  // namespace validates::detail

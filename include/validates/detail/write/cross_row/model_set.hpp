@@ -1,0 +1,46 @@
+#pragma once
+
+#include <validates/detail/write/table_mapping.hpp>
+#include <validates/store/store.hpp>
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace validates::detail {
+
+/// The untyped part of `Repositories`. It owns the mappings of a service's models, and does not
+/// change once they are connected.
+class ModelSet {
+ public:
+  ModelSet() = default;
+  ModelSet(const ModelSet&) = delete;
+  ModelSet& operator=(const ModelSet&) = delete;
+  ~ModelSet() = default;
+
+  /// Takes a mapping that has no relations yet.
+  TableMapping& add(std::shared_ptr<TableMapping> mapping);
+
+  /// Tells each parent of its children, once all mappings have their relations. Throws
+  /// `std::invalid_argument` if a table's options keep a declaration from holding.
+  void connect();
+
+  /// `type` is the `type_key` of one of the models.
+  [[nodiscard]] const TableMapping& mapping_of(std::string_view type) const;
+
+  // These three cover the models' tables, and not the library's own.
+  void create_tables() const;
+  [[nodiscard]] std::vector<store::Mismatch> verify_tables() const;
+  [[nodiscard]] std::string ddl() const;
+
+ private:
+  void find_links_to_tenants();
+
+  /// Returns the mappings with each parent before its children, as far as cycles allow.
+  [[nodiscard]] std::vector<const TableMapping*> parents_first() const;
+
+  std::vector<std::shared_ptr<TableMapping>> mappings_;
+};
+
+}  // namespace validates::detail
