@@ -65,7 +65,7 @@ VALIDATES(Stay, is::child_of<Room, &Stay::room>(unless(holds<&Stay::host>, on<"c
 VALIDATES_AS(Stay, "few", is::sum_at_most<&Stay::guests, 9>) VALIDATES(Stay, when(is::changed<&Stay::name>, rules_of<Stay, "few">))
 #endif
 
-#if MISTAKE == __LINE__  // cascade and nullify must stand directly in child_of
+#if MISTAKE == __LINE__  // acyclic, counted_in, without_foreign_key, cascade and nullify must stand directly in child_of
 VALIDATES(Stay, is::child_of<Room, &Stay::room>, is::cascade)
 #endif
 

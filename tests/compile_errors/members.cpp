@@ -26,7 +26,7 @@ VALIDATES(Post, primary_key<&Post::id>, is::stored_as_json<&Post::tags>) bool f(
 VALIDATES(Post, uniqueness<&Post::tags>, is::stored_as_json<&Post::tags>)
 #endif
 
-#if MISTAKE == __LINE__  // a member of the primary key or of a child_of cannot be normalised
+#if MISTAKE == __LINE__  // a member of the primary key cannot be normalised
 VALIDATES(Post, primary_key<&Post::name>, is::normalized<&Post::name>(is::trimmed))
 #endif
 

@@ -1,7 +1,7 @@
 #include <validates/i18n/locale.hpp>
 #include <validates/json/parse.hpp>
 #include <validates/json/schema.hpp>
-#include <validates/write/repository.hpp>
+#include <validates/write/repositories.hpp>
 
 #include "support/models.hpp"
 #include "support/stores.hpp"
@@ -41,9 +41,14 @@ struct Line {
   std::optional<int> note{};
 };
 
+struct Note {
+  std::int64_t shop = 0;
+  std::int64_t cart = 0;
+};
+
 // clang-format off
 VALIDATES(Shop, primary_key<&Shop::id>)
-VALIDATES(Cart, primary_key<&Cart::shop, &Cart::number>)
+VALIDATES(Cart, primary_key<&Cart::shop, &Cart::number>, is::parent_of<Line>)
 VALIDATES_AS(Line, "sold", is::child_of<Shop, &Line::shop>, is::child_of<Shop, &Line::seller>)
 VALIDATES(Line,
     primary_key<&Line::id>,
@@ -52,11 +57,16 @@ VALIDATES(Line,
         on<"erase">(is::count_at_least<input<&Cart::fewest_lines>, &Line::shop, &Line::cart>)),
     except_on<"update">(is::count_at_most<2, &Line::slot>(where_null<&Line::note>, where<&Line::state, State::open>)),
     transitions<&Line::state>(starts_at<State::open>, from_to<State::open, State::packed>))
+VALIDATES(Note,
+    primary_key<&Note::shop, &Note::cart>,
+    is::child_of<Shop, &Note::shop>,
+    is::child_of<Cart, &Note::shop, &Note::cart>)
 // clang-format on
 
 }  // namespace combinations_test
 
 BOOST_HANA_ADAPT_STRUCT(combinations_test::Shop, id);
+BOOST_HANA_ADAPT_STRUCT(combinations_test::Note, shop, cart);
 BOOST_HANA_ADAPT_STRUCT(combinations_test::Cart, shop, number, fewest_lines);
 BOOST_HANA_ADAPT_STRUCT(combinations_test::Line, id, shop, cart, seller, state, slot, note);
 
@@ -66,16 +76,28 @@ using support::created;
 using support::summary;
 using validates::parent;
 using validates::Repository;
+using validates::table;
 
 Repository<Line> lines_in(validates::Store& store) {
-  const auto shops = created<Shop>(store, "shops");
-  const auto carts = created<Cart>(store, "carts");
-  REQUIRE(shops.insert({1}).applied());
-  REQUIRE(carts.insert({1, 1, 2}).applied());
-  return created<Line>(store, "lines",
-                       {.columns = {validates::column<&Line::id>({.generated = true})},
-                        .parents = {parent<&Line::shop>(shops), parent<&Line::seller>(shops),
-                                    parent<&Line::shop, &Line::cart>(carts)}});
+  const validates::Repositories app{
+      store, table<Shop>("shops"), table<Cart>("carts"),
+      table<Line>("lines", {.columns = {validates::column<&Line::id>({.generated = true})}})};
+  app.create_tables();
+  REQUIRE(app.of<Shop>().insert({1}).applied());
+  REQUIRE(app.of<Cart>().insert({1, 1, 2}).applied());
+  return app.of<Line>();
+}
+
+TEST_CASE("a lone repository tells references that share a member apart by all their members") {
+  support::Database db{"memory"};
+  static_cast<void>(lines_in(db.store()));
+  const validates::Repositories app{db.store(), table<Shop>("shops"), table<Cart>("carts"),
+                                    table<Line>("other_lines")};
+  const auto notes = created<Note>(db.store(), "notes",
+                                   {.parents = {parent<&Note::shop>(app.of<Shop>()),
+                                                parent<&Note::shop, &Note::cart>(app.of<Cart>())}});
+  CHECK(summary(notes.insert({1, 1})) == "applied");
+  CHECK(summary(notes.insert({1, 2})) == "conflict shop:required");
 }
 
 TEST_CASE("rules across rows work with keys, fences, generated ids and transitions") {

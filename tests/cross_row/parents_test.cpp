@@ -17,6 +17,12 @@
 
 namespace parents_test {
 
+/// Another program's model of the teams, which knows of no members.
+struct BareTeam {
+  std::int64_t id = 0;
+};
+VALIDATES(BareTeam, primary_key<&BareTeam::id>)
+
 struct Node {
   std::int64_t id = 0;
   std::optional<std::int64_t> above{};
@@ -56,6 +62,7 @@ VALIDATES(Post, primary_key<&Post::id>, lock_version<&Post::version>,
 
 }  // namespace parents_test
 
+BOOST_HANA_ADAPT_STRUCT(parents_test::BareTeam, id);
 BOOST_HANA_ADAPT_STRUCT(parents_test::Node, id, above);
 BOOST_HANA_ADAPT_STRUCT(parents_test::Poll, site, number, post, options);
 BOOST_HANA_ADAPT_STRUCT(parents_test::Post, id, poll_site, poll, version);
@@ -128,10 +135,10 @@ TEST_CASE("a child needs its parent") {
       CHECK_FALSE(refused[0].param("name").empty());
     }
     support::ForwardingStore plain{store};
-    CHECK(summary(Repository<Team>{plain, "teams"}.erase(1)) == "conflict :constraint");
+    CHECK(summary(Repository<BareTeam>{plain, "teams"}.erase(1)) == "conflict :constraint");
     CHECK(members.find(1));
     REQUIRE(bookings.erase(1).applied());
-    CHECK(Repository<Team>{plain, "teams"}.erase(1).applied());
+    CHECK(Repository<BareTeam>{plain, "teams"}.erase(1).applied());
     CHECK_FALSE(members.find(1));
   }
 }
@@ -275,17 +282,17 @@ TEST_CASE("a message that would overfill a group dies with the group's refusal")
 TEST_CASE("a repository names what is wrong with its parents") {
   validates::MemoryStore store;
   const Club club{store};
-  const auto members_with = [](validates::Store& on, const validates::RepositoryOptions& options) {
-    return Repository<Member>{on, "members", options};
+  const auto bookings_with = [](validates::Store& on, const validates::RepositoryOptions& options) {
+    return Repository<Booking>{on, "bookings", options};
   };
-  CHECK_THROWS_WITH(members_with(store, {}), Contains("add parent<&Member::team>"));
-  CHECK_THROWS_WITH(members_with(store, {.parents = {parent<&Member::team>(club.bookings)}}),
-                    Contains("refers to a Team, but its parent is a repository of Booking"));
-  CHECK_THROWS_WITH(members_with(store, {.parents = {parent<&Member::team>(club.teams),
-                                                     parent<&Member::points>(club.teams)}}),
-                    Contains("'points', which is in no child_of"));
+  CHECK_THROWS_WITH(bookings_with(store, {}), Contains("add parent<&Booking::member>"));
+  CHECK_THROWS_WITH(bookings_with(store, {.parents = {parent<&Booking::member>(club.bookings)}}),
+                    Contains("refers to a Member, but its parent is a repository of Booking"));
+  CHECK_THROWS_WITH(bookings_with(store, {.parents = {parent<&Booking::member>(club.members),
+                                                      parent<&Booking::court>(club.members)}}),
+                    Contains("'court', which is in no child_of"));
   validates::MemoryStore other;
-  CHECK_THROWS_WITH(members_with(other, {.parents = {parent<&Member::team>(club.teams)}}),
+  CHECK_THROWS_WITH(bookings_with(other, {.parents = {parent<&Booking::member>(club.members)}}),
                     Contains("another store"));
   CHECK_THROWS_WITH(
       transact(store, Writes{[&](Batch& batch) { static_cast<void>(batch.next_id(club.teams)); }}),

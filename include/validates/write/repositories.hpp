@@ -78,6 +78,7 @@ void encode_tenant([[maybe_unused]] const Given& given, [[maybe_unused]] store::
 /// It is immutable, so threads can share it. It must not outlive its store.
 template <class... Models>
 class Repositories {
+  static_assert((detail::check_models_together<Models...>(), true));
   static constexpr bool is_well_formed =
       decltype(detail::check_models_together<Models...>())::value;
 
