@@ -13,6 +13,7 @@
 #include <validates/impl/store/postgres/row_security.hpp>
 #include <validates/impl/store/postgres/row_versions.hpp>
 #include <validates/impl/store/postgres/snapshot_checks.hpp>
+#include <validates/impl/store/postgres/spelling_searches.hpp>
 #include <validates/impl/store/postgres/tenant_receipts.hpp>
 #include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/binding_cache.hpp>
@@ -60,7 +61,8 @@ class Committer {
 
         timeouts_{timeouts},
         guards_{session, bindings, commit.guards},
-        step_bindings_{bindings_of(commit)} {
+        step_bindings_{bindings_of(commit)},
+        searches_{session, commit, step_bindings_} {
     for (const GroupLimit& limit : commit.limits)
       limit_bindings_.push_back(bindings_.for_reading(session_, *limit.table));
   }
@@ -115,7 +117,9 @@ class Committer {
     });
   }
 
-  [[nodiscard]] bool has_range_reads() const { return !commit_.limits.empty() || !guards_.empty(); }
+  [[nodiscard]] bool has_range_reads() const {
+    return !commit_.limits.empty() || !guards_.empty() || !searches_.empty();
+  }
 
   /// Returns a SELECT that makes the commit's settings.
   [[nodiscard]] Statement settings() const {
@@ -191,7 +195,7 @@ class Committer {
         !commit_.on_altered_row && ranges::none_of(commit_.steps, generates_values);
     if (is_whole && commit_.finish) return Rejection{};
     std::optional<OneTrip> trip =
-        one_trip(commit_, step_bindings_, is_whole ? Part::whole : Part::before_finish);
+        one_trip(commit_, step_bindings_, searches_, is_whole ? Part::whole : Part::before_finish);
     if (!trip || !foreign_keys_suffice()) return Rejection{};
     if (trip->ends_in_with_clause) return commit_with_clause(std::move(trip->statements));
 
@@ -318,7 +322,9 @@ class Committer {
     }
     if (commit_.on_altered_row) report_altered_rows(inserted);
     const Commit rest{commit_.finish ? commit_.finish(inserted) : std::vector<Step>{}};
-    std::optional<OneTrip> trip = one_trip(rest, bindings_of(rest), Part::after_finish);
+    const StepBindings bindings = bindings_of(rest);
+    std::optional<OneTrip> trip =
+        one_trip(rest, bindings, {session_, rest, bindings}, Part::after_finish);
     if (!trip) return false;
     const Result last = session_.commit_after(std::move(trip->statements));
     if (last.failed()) throw_if_fault(last);
@@ -381,6 +387,7 @@ class Committer {
     append_silence_timeout(statements);
     if (locks_rows() || !commit_.limits.empty())
       ranges::move(with_locks(settings()), ranges::back_inserter(statements));
+    searches_.append_locks(statements);
     session_.begin(std::move(statements));
 
     std::optional<Failure> failure = apply_steps();
@@ -421,6 +428,7 @@ class Committer {
   std::optional<CommitTimeouts> timeouts_;
   ListingGuards guards_;
   StepBindings step_bindings_;
+  SpellingSearches searches_;
   StepBindings limit_bindings_;
 };
 

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/postgres/cascades.hpp>
 #include <validates/impl/store/postgres/catalogue.hpp>
 #include <validates/impl/store/postgres/dialect.hpp>
+#include <validates/impl/store/postgres/row_security.hpp>
+#include <validates/impl/store/postgres/text_locks.hpp>
 #include <validates/impl/store/postgres/transactions.hpp>
 #include <validates/impl/store/sql/session.hpp>
 
 #include <fmt/format.h>
 #include <range/v3/algorithm/all_of.hpp>
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -102,6 +106,43 @@ class Connection final : public Session, public Transactions {
     return fmt::format("folds case by the collation {}, in which I and i differ", locale);
   }
 
+  /// Asks the server, since the name of a collation does not say how it folds.
+  [[nodiscard]] bool folds_beyond_ascii(const StoredColumn& column, Folding folding) override {
+    if (!Session::folds_beyond_ascii(column, folding)) return false;
+    const std::string locale = folding == Folding::by_type ? "\"default\"" : column.locale;
+    for (const char* capital : {"\xC3\x89", "\xD0\x94", "\xCE\xA3"}) {
+      if (can_encode(capital)) {
+        return is_true(with_text_parameters(
+            fmt::format("SELECT lower($1::text COLLATE {}) <> $1::text", locale), {capital}));
+      }
+    }
+    // An encoding without the Latin, Cyrillic and Greek capitals leaves nothing to search for.
+    return true;
+  }
+
+  /// Returns whether queries can seek in an index that folds only A to Z, in the order of bytes.
+  [[nodiscard]] bool can_search_spellings(const TableBinding& binding, std::size_t which) {
+    const StoredColumn& column = binding.stored(binding.table.indexes[which].columns.front());
+    const Folding folding = binding.folding_of(which);
+    if (folding == Folding::by_type && column.compares_as_text) return false;
+    if (folding == Folding::lower_ascii || column.locale.empty()) return true;
+    if (!orders_by_bytes_.contains(column.locale)) {
+      const bool answer = is_true({fmt::format("SELECT 'B' < 'a' COLLATE {}", column.locale)});
+      orders_by_bytes_[column.locale] = answer;
+    }
+    return orders_by_bytes_[column.locale];
+  }
+
+  void lock_folded_text(const TableBinding& binding, std::size_t which, const Row& entry) override {
+    require_complete_search(binding, which, entry);
+    TextLocks locks;
+    locks.add(binding, binding.table.indexes[which].columns.front(),
+              simple_fold(std::get<std::string>(entry.front())));
+    std::vector<Statement> statements;
+    locks.append_to(statements);
+    run(statements);
+  }
+
   /// Reads the server's clock. SQL's `now()` would give the start of the transaction instead.
   [[nodiscard]] Timestamp now() override {
     const Result result = run_alone_and_undo({"SELECT timestamptz_send(clock_timestamp())"});
@@ -117,6 +158,26 @@ class Connection final : public Session, public Transactions {
   }
 
  private:
+  /// Throws if the search for the entry's other spellings could miss one.
+  void require_complete_search(const TableBinding& binding, std::size_t which, const Row& entry) {
+    constexpr std::string_view purpose = "ignore case beyond A to Z";
+    const Index& index = binding.table.indexes[which];
+    if (!can_search_spellings(binding, which)) {
+      throw schema_error(
+          binding.table, binding.table.columns[index.columns.front()],
+          "has an index that folds only A to Z and cannot be searched for other spellings; replace "
+          "it by one on lower(column COLLATE \"C\")");
+    }
+    if (const std::optional<std::string> level = snapshot_isolation()) {
+      throw isolation_error(
+          StoreError::Cause::other, *level,
+          fmt::format("cannot {} in table '{}'; use READ COMMITTED", purpose, binding.table.name));
+    }
+    std::map<std::size_t, Value> scope;
+    for (std::size_t at = 1; at < entry.size(); ++at) scope[index.columns[at]] = entry[at];
+    require_all_rows(*this, binding, index, std::move(scope), purpose);
+  }
+
   Result query(const Statement& statement) {
     std::vector<Statement> queries;
     queries.push_back(statement);
@@ -131,6 +192,9 @@ class Connection final : public Session, public Transactions {
     if (result.failed() && !result.is_data_error()) result.raise();
     return result.ok() && result.text(0, 0) == "t";
   }
+
+  /// The keys are the names of collations.
+  std::map<std::string, bool> orders_by_bytes_;
 };
 
 }  // namespace validates::store::detail::postgres

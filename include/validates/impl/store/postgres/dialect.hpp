@@ -105,6 +105,8 @@ inline std::string folded_column(const std::string& column, Folding folding) {
 
 inline std::string folded_operand(const std::string& placeholder, const StoredColumn& column,
                                   Folding folding) {
+  if (folding == Folding::by_type)
+    return fmt::format("({})::{}", placeholder, column.parameter_type);
   if (folding != Folding::lower && folding != Folding::lower_ascii) return placeholder;
   return fmt::format("lower({}::text COLLATE {})", placeholder,
                      folding == Folding::lower && !column.locale.empty() ? column.locale : "\"C\"");

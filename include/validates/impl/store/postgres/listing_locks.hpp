@@ -3,6 +3,7 @@
 #include <validates/impl/store/postgres/lock_ids.hpp>
 #include <validates/impl/store/postgres/lock_plan.hpp>
 #include <validates/impl/store/sql/index_matching.hpp>
+#include <validates/impl/store/sql/step_values.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
 #include <validates/store/store.hpp>
 
@@ -74,18 +75,9 @@ class ListingLocks {
   /// Returns the value that the step's row has in a column before or after the step, or null if the
   /// step does not show it.
   static const Value* value_in(const Step& step, std::size_t column, bool after) {
-    for (const Assignment& assignment : step.assignments) {
-      if (after && assignment.column == column) return std::get_if<Value>(&assignment.operand);
-    }
-    for (std::size_t at = 0; at < step.key.size(); ++at) {
-      if (step.table->primary_key[at] == column) return &step.key[at];
-    }
-    for (const Condition& condition : step.conditions) {
-      if (condition.column == column && condition.relation == Relation::equal &&
-          condition.alternatives.empty())
-        return std::get_if<Value>(&condition.operand);
-    }
-    return nullptr;
+    const auto assigns = [&](const Assignment& each) { return each.column == column; };
+    return after && ranges::any_of(step.assignments, assigns) ? value_after(step, column)
+                                                              : value_before(step, column);
   }
 
   void share_prefixes(const Step& step, const TableBinding& binding, const Index& index) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/postgres/literals.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
@@ -52,7 +53,7 @@ inline std::int64_t prefix_id(const char* purpose, const TableBinding& binding, 
     std::string text = column.name + '=';
     if (column.type != Type::text ||
         (!stored.equates_different_texts && (!folds || stored.locale.empty())))
-      text += folds ? ascii_lower(value_text(column.type, values[at]))
+      text += folds ? simple_fold(value_text(column.type, values[at]))
                     : value_text(column.type, values[at]);
     text.erase(text.find_last_not_of(' ') + 1);
     id += static_cast<std::uint64_t>(lock_id(text));

@@ -5,6 +5,7 @@
 #include <validates/impl/store/postgres/lock_plan.hpp>
 #include <validates/impl/store/postgres/result.hpp>
 #include <validates/impl/store/postgres/row_versions.hpp>
+#include <validates/impl/store/postgres/spelling_searches.hpp>
 #include <validates/impl/store/postgres/statements.hpp>
 #include <validates/impl/store/sql/altered_rows.hpp>
 #include <validates/impl/store/sql/session.hpp>
@@ -81,7 +82,7 @@ inline std::pair<Statement, Statement> version_comparison(const Commit& commit,
 
 /// Appends a statement for each step. Returns false if the client must execute one of them.
 inline bool append_steps(OneTrip& trip, const Commit& commit, const StepBindings& bindings,
-                         GuardedStatement::Options options) {
+                         const SpellingSearches& searches, GuardedStatement::Options options) {
   const std::size_t reads = reads_guarded_by_versions(commit, bindings);
   auto [saving, comparing] =
       reads > 0 ? version_comparison(commit, bindings, reads) : std::pair<Statement, Statement>{};
@@ -94,6 +95,7 @@ inline bool append_steps(OneTrip& trip, const Commit& commit, const StepBindings
             : GuardedStatement{*bindings[at], options}.failing_unless_applied(step);
     if (!statement) return false;
     trip.positions.push_back(append_write(trip.statements, std::move(*statement)));
+    searches.append_checks(trip.statements, at);
     if (at + 1 == reads) trip.statements.push_back(comparing);
   }
   return true;
@@ -135,7 +137,7 @@ enum class Part : std::uint8_t { whole, before_finish, after_finish };
 
 /// Returns the statements for the steps, or nothing if they can only be applied one by one.
 inline std::optional<OneTrip> one_trip(const Commit& commit, const StepBindings& bindings,
-                                       Part part) {
+                                       const SpellingSearches& searches, Part part) {
   bool has_triggers = false;
   for (const auto& binding : bindings) {
     throw_if_any(binding->write_blockers);
@@ -143,14 +145,16 @@ inline std::optional<OneTrip> one_trip(const Commit& commit, const StepBindings&
     if (binding->stored().has_rules) return std::nullopt;
     has_triggers = has_triggers || binding->stored().has_triggers;
   }
-  if (!reply_fits_buffers(commit, bindings)) return std::nullopt;
+  if (!searches.can_run_on_server() || !reply_fits_buffers(commit, bindings)) return std::nullopt;
   OneTrip trip;
+  searches.append_locks(trip.statements);
   const GuardedStatement::Options options{part != Part::whole || uses_time_more_than_once(commit),
                                           commit.blind_update};
   if (options.time_is_saved && part != Part::after_finish)
     append_statement(trip.statements, save_time_statement);
   // A trigger can skip either row, and the other must then be undone.
-  if (part == Part::whole && !has_triggers && fits_one_statement(commit.steps)) {
+  if (part == Part::whole && !has_triggers && searches.empty() &&
+      fits_one_statement(commit.steps)) {
     std::optional<Statement> clause =
         GuardedStatement{*bindings[0], options}.with_clause(commit.steps[0]);
     for (std::size_t at = 1; clause && at < commit.steps.size(); ++at) {
@@ -160,7 +164,7 @@ inline std::optional<OneTrip> one_trip(const Commit& commit, const StepBindings&
     if (!clause) return std::nullopt;
     trip.statements.push_back(std::move(*clause));
     trip.ends_in_with_clause = true;
-  } else if (!append_steps(trip, commit, bindings, options)) {
+  } else if (!append_steps(trip, commit, bindings, searches, options)) {
     return std::nullopt;
   }
   // The server needs several times a script's size in memory.

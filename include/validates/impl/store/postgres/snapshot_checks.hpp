@@ -27,11 +27,6 @@
 // functions throw where such a row could make a result wrong.
 namespace validates::store::detail::postgres {
 
-inline StoreError isolation_error(StoreError::Cause cause, std::string_view level,
-                                  std::string_view problem) {
-  return fault(cause, fmt::format("the caller's {} transaction {}", level, problem));
-}
-
 /// Throws if the transaction reads from a snapshot and a step depends on a row that it cannot lock.
 inline void require_fresh_reads(Connection& session, const Commit& commit,
                                 const StepBindings& bindings) {

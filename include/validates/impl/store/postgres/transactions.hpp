@@ -34,6 +34,11 @@
 
 namespace validates::store::detail::postgres {
 
+inline StoreError isolation_error(StoreError::Cause cause, std::string_view level,
+                                  std::string_view problem) {
+  return fault(cause, fmt::format("the caller's {} transaction {}", level, problem));
+}
+
 /// Runs the transactions and queries of one connection, and checks the versions of their tables.
 /// Inside the caller's transaction everything runs in a savepoint, so that transaction stays usable
 /// after a failure. On a borrowed or pooled connection, no setting outlasts the statements that it

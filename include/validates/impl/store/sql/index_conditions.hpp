@@ -73,10 +73,12 @@ class IndexConditions {
       return fmt::format("{} >= {}", folded(names.name(columns_[0])), wanted[0]);
     };
     const auto has_prefix = [&](const ColumnFormatter& names) {
-      return fmt::format(
-          "{} = {}",
-          folded(fmt::format("substr({}, 1, length({}))", names.name(columns_[0]), wanted[0])),
-          wanted[0]);
+      std::string start =
+          fmt::format("substr({}, 1, length({}))", names.name(columns_[0]), wanted[0]);
+      // A part of a text loses the type by which its column ignores case.
+      if (which_ && binding_.folding_of(*which_) == Folding::by_type)
+        start = dialect_.folded_operand(start, binding_.stored(columns_[0]), Folding::by_type);
+      return fmt::format("{} = {}", folded(start), wanted[0]);
     };
     const std::optional<std::size_t> time_column = binding_.time_key_column(which_);
     if (time_column && binding_.precedes(which_, *time_column, columns_[0])) {

@@ -127,16 +127,17 @@ class Session {
                                                           Folding folding) = 0;
 
   /// Returns whether an index that folds the column in this way also folds letters beyond A to Z.
-  /// Such an index is not searched for other spellings. Any other must order text by its bytes.
+  /// Such an index is not searched for other spellings. Any other must order text by its bytes,
+  /// or else `lock_folded_text` must throw.
   [[nodiscard]] virtual bool folds_beyond_ascii(const StoredColumn& column, Folding folding) {
     return folding == Folding::by_type || (folding == Folding::lower && !column.locale.empty());
   }
 
-  /// Waits for any other transaction that has locked this text in this column, and locks it until
-  /// the transaction ends. The next statement must see what that transaction wrote. A database with
-  /// one write lock need do nothing.
-  virtual void lock_folded_text(const TableBinding& /*binding*/, std::size_t /*column*/,
-                                const std::string& /*folded*/) {}
+  /// Waits for any other transaction that has locked a spelling of the text of this entry in this
+  /// index, and locks the text until the transaction ends. Throws unless the next statement can
+  /// find every spelling that has been committed. A database with one write lock need do nothing.
+  virtual void lock_folded_text(const TableBinding& /*binding*/, std::size_t /*index*/,
+                                const Row& /*entry*/) {}
 
   [[nodiscard]] virtual Timestamp now() = 0;
 };

@@ -10,6 +10,7 @@
 #include <validates/impl/store/sql/reads.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/statement_writer.hpp>
+#include <validates/impl/store/sql/step_values.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
 #include <validates/impl/store/step_executor.hpp>
 #include <validates/store/store.hpp>
@@ -49,26 +50,26 @@ inline std::optional<Failure> deferred_failure(const std::optional<Refusal>& ref
                  .children_table = refusal->referring_table};
 }
 
-/// Returns false if the step surely needs no search for other spellings, so that the database's own
-/// indexes can judge it. An update shows its row's text by assigning it or by a condition on it.
+/// Returns false if the step surely needs no search for other spellings in this index, so that the
+/// index itself can judge it.
+inline bool may_need_spelling_search(const Step& step, const TableBinding& binding,
+                                     std::size_t which) {
+  const Index& index = binding.table.indexes[which];
+  if (!index.unique || !binding.folds_only_ascii(which)) return false;
+  const auto affects_index = [&](const Assignment& assignment) {
+    return ranges::contains(index.columns, assignment.column) ||
+           filters_on(index, assignment.column);
+  };
+  if (step.action != Action::insert && ranges::none_of(step.assignments, affects_index))
+    return false;
+  const Value* const text = value_after(step, index.columns.front());
+  return text == nullptr || has_other_spellings(index, *text);
+}
+
+/// Does the same for all the indexes of the step's table.
 inline bool may_need_spelling_search(const Step& step, const TableBinding& binding) {
-  if (step.action != Action::insert && step.action != Action::update) return false;
   for (std::size_t which = 0; which < binding.table.indexes.size(); ++which) {
-    const Index& index = binding.table.indexes[which];
-    const auto affects_index = [&](const Assignment& assignment) {
-      return ranges::contains(index.columns, assignment.column) ||
-             filters_on(index, assignment.column);
-    };
-    if (!binding.folds_only_ascii(which) ||
-        (step.action == Action::update && ranges::none_of(step.assignments, affects_index)))
-      continue;
-    const Value* text = assigned_text(step, index.columns.front());
-    for (const auto& [column, relation, operand, alternatives] : step.conditions) {
-      if (text == nullptr && column == index.columns.front() && relation == Relation::equal &&
-          alternatives.empty())
-        text = std::get_if<Value>(&operand);
-    }
-    if (text == nullptr || has_other_spellings(index, *text)) return true;
+    if (may_need_spelling_search(step, binding, which)) return true;
   }
   return false;
 }
@@ -174,7 +175,7 @@ class SqlStepExecutor final : public StepExecutor {
     const std::vector<std::size_t>& columns = table.indexes[which].columns;
     const auto& text = std::get<std::string>(row[columns.front()]);
     binding->unencodable_letters->learn(session_, text);
-    session_.lock_folded_text(*binding, columns.front(), simple_fold(text));
+    session_.lock_folded_text(*binding, which, project(row, columns));
     return !is_null(select_value(
         session_, StatementWriter{*binding}.select_other_spelling(which, project(row, columns)),
         one_column(table.name, "spelling", Type::text, true)));
