@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/impl/store/postgres/joined_conditions.hpp>
 #include <validates/impl/store/postgres/listing_locks.hpp>
 #include <validates/impl/store/postgres/lock_plan.hpp>
 #include <validates/impl/store/sql/binding_cache.hpp>
@@ -9,11 +10,14 @@
 #include <validates/store/store.hpp>
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
+
+#include <fmt/format.h>
 
 namespace validates::store::detail::postgres {
 
@@ -70,16 +74,21 @@ class ListingGuards {
   /// Returns a query for the text `current` if every listing still has its version, or else for
   /// `stale`. It is one statement, so that it sees them all at one moment.
   [[nodiscard]] Statement staleness_check(std::string_view current, std::string_view stale) const {
-    Statement query{.text = "SELECT (CASE WHEN true",
-                    .worth_preparing = guards_.size() <= max_prepared};
+    std::map<std::string, std::vector<std::vector<Parameter>>> by_text;
     for (std::size_t at = 0; at < guards_.size(); ++at) {
       if (!bindings_[at]) continue;
-      query.text += " AND array_to_string(ARRAY(";
-      ListStatement{*bindings_[at], guards_[at].query}.append_versions(query);
-      std::string versions;
-      for (const Value& version : guards_[at].version) versions += std::get<std::string>(version);
-      query.add_parameter(Type::text, std::move(versions));
-      query.text.append("), '') = $").append(std::to_string(query.parameters.size()));
+      Statement condition = has_version(guards_[at], *bindings_[at]);
+      by_text[std::move(condition.text)].push_back(std::move(condition.parameters));
+    }
+    Statement query{.text = "SELECT (CASE WHEN true",
+                    .worth_preparing = by_text.size() <= max_prepared};
+    for (auto& [condition, lists] : by_text) {
+      query.text += " AND ";
+      if (lists.size() == 1) {
+        append_condition(query, condition, std::move(lists.front()));
+      } else {
+        append_condition_for_all(query, condition, lists);
+      }
     }
     query.text.append(" THEN '").append(current).append("' ELSE '").append(stale).append("' END)");
     return query;
@@ -87,6 +96,17 @@ class ListingGuards {
 
  private:
   static constexpr std::size_t max_prepared = 8;
+
+  /// Returns the condition that the guard's listing still has its version.
+  static Statement has_version(const ListGuard& guard, const TableBinding& binding) {
+    Statement condition{"array_to_string(ARRAY("};
+    ListStatement{binding, guard.query}.append_versions(condition);
+    std::string versions;
+    for (const Value& version : guard.version) versions += std::get<std::string>(version);
+    condition.add_parameter(Type::text, std::move(versions));
+    condition.text += fmt::format("), '') = ${}", condition.parameters.size());
+    return condition;
+  }
 
   const std::vector<ListGuard>& guards_;
   /// A binding is null if no row can be in its listing.

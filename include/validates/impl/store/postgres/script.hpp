@@ -96,11 +96,6 @@ END)";
       "SELECT statement, key, value FROM unnest(current_setting('validates.rows')::json[]) "
       "WITH ORDINALITY AS kept (fields, statement), json_each_text(fields)";
 
-  static std::string_view sql_type_of(const Parameter& parameter) {
-    if (!parameter.sql_type.empty()) return parameter.sql_type;
-    return parameter.type == Type::integer ? "int8" : "text";
-  }
-
   void add(const Statement& statement) {
     const auto [branch, is_new] = branch_numbers_.emplace(statement.text, branch_numbers_.size());
     if (is_new) add_branch(branch->second, statement);
