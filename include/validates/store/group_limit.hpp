@@ -10,8 +10,8 @@
 
 namespace validates::store {
 
-/// Selects the rows whose half-open interval shares a point with the one from `from` to `to`. A
-/// null at either end is unbounded. An interval whose end is not after its start overlaps nothing.
+/// Selects the rows whose interval shares a point with the one from `from` to `to`. Intervals are
+/// half-open by default. A null at either end is unbounded, and an empty interval overlaps nothing.
 struct Overlap {
   std::size_t start_column = 0;
   std::size_t end_column = 0;
@@ -19,6 +19,9 @@ struct Overlap {
   Value to{};
   /// If the end column is nullable, this index holds the group's rows that have no end.
   std::optional<std::size_t> open_ended_index{};
+  /// True if every interval, the one from `from` to `to` too, includes its end. Only an interval
+  /// whose end is before its start is then empty.
+  bool includes_end = false;
 };
 
 /// Sets a limit on the number of rows in one group, or on the sum of one of their columns.

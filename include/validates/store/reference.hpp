@@ -10,7 +10,13 @@
 namespace validates::store {
 
 /// Says what erasing a parent does to the rows that refer to it.
-enum class OnErase : std::uint8_t { refuse, cascade, nullify };
+enum class OnErase : std::uint8_t {
+  refuse,
+  cascade,
+  /// Empties those of the referring columns that are nullable, and keeps the others. At least one
+  /// must be nullable.
+  nullify,
+};
 
 /// Describes a foreign key. A row with a null in any of `columns` refers to nothing.
 struct Reference {

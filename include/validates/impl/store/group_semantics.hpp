@@ -31,10 +31,22 @@ inline bool precedes(const Value& start, const Value& end) {
   return is_null(start) || is_null(end) || start < end;
 }
 
+/// Does the same, and with `or_equal` also accepts a start that equals the end.
+inline bool precedes(const Value& start, const Value& end, bool or_equal) {
+  return precedes(start, end) || (or_equal && start == end);
+}
+
+/// Returns whether the interval that is asked about is empty.
+inline bool is_empty(const Overlap& overlap) {
+  return !precedes(overlap.from, overlap.to, overlap.includes_end);
+}
+
 inline bool overlaps(const Overlap& overlap, const Row& row) {
   const Value& start = row[overlap.start_column];
   const Value& end = row[overlap.end_column];
-  return precedes(start, end) && precedes(start, overlap.to) && precedes(overlap.from, end);
+  const bool or_equal = overlap.includes_end;
+  return !is_empty(overlap) && precedes(start, end, or_equal) &&
+         precedes(start, overlap.to, or_equal) && precedes(overlap.from, end, or_equal);
 }
 
 /// Returns what a row of the limit's table adds to the group's count or sum.

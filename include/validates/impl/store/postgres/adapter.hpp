@@ -84,6 +84,7 @@ class Adapter final : public Store {
   void prepare(const Table& table, References references) override {
     validates::detail::check_table(table);
     with_connection(no_deadline, [&](Connection& session) {
+      require_supported_references(session.server_version(), references);
       if (!references.empty() || !session.inspect(table)) {
         std::vector<Statement> locking;
         locking.push_back(table_creation_lock());
@@ -104,6 +105,7 @@ class Adapter final : public Store {
   [[nodiscard]] std::vector<Mismatch> verify(const Table& table, References references) override {
     std::vector<Mismatch> found;
     with_connection(no_deadline, [&](Connection& session) {
+      require_supported_references(session.server_version(), references);
       found = verify_with_references(session, *bindings_, table, references);
     });
     return found;
@@ -168,6 +170,7 @@ class Adapter final : public Store {
     if (!borrowed_) timeouts = {deadline, timeout_ / 2};
     std::optional<Failure> failure;
     with_connection(deadline, [&](Connection& session) {
+      require_supported_references(session.server_version(), commit.references);
       const TenantReceipts receipts{session, *bindings_};
       Commit tenant_commit = without_unneeded_callbacks(session, commit);
       tenant_commit.steps = receipts.with_tenant_owners(std::move(tenant_commit.steps));

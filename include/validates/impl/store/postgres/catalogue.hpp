@@ -105,13 +105,15 @@ FROM pg_index i CROSS JOIN pg_partition_tree(i.indexrelid) AS part
 WHERE i.indrelid = to_regclass($1) AND i.indisunique)";
 
 /// This query gives a row for each column of each foreign key that is enforced. It skips
-/// the copies that the server makes of a key for the partitions of its parent.
+/// the copies that the server makes of a key for the partitions of its parent. The column
+/// `confdelsetcols` is read through JSON, because servers before version 15 lack it.
 inline constexpr const char* foreign_keys_query = R"(SELECT
   k.conname AS name, n.nspname AS parent_schema, p.relname AS parent,
   pg_table_is_visible(p.oid) AS parent_needs_no_schema, k.condeferrable AS is_deferrable,
   current_setting('session_replication_role') = 'replica' AS is_skipped,
-  coalesce(substring(pg_get_constraintdef(k.oid) FROM 'ON DELETE (CASCADE|SET \w+(?: \()?)'),
+  coalesce(substring(pg_get_constraintdef(k.oid) FROM 'ON DELETE (CASCADE|SET \w+)'),
            'NO ACTION') AS on_delete,
+  NOT nullif(to_jsonb(k) -> 'confdelsetcols', 'null') @> to_jsonb(own_number) AS is_kept,
   own.attname AS own_column, other.attname AS parent_column
 FROM pg_constraint k
 JOIN pg_class p ON p.oid = k.confrelid
@@ -214,6 +216,7 @@ inline std::vector<StoredForeignKey> parse_foreign_keys(const Result& result) {
     }
     keys.back().columns.push_back(row.text("own_column"));
     keys.back().parent_columns.push_back(row.text("parent_column"));
+    if (row.flag("is_kept")) keys.back().kept_columns.push_back(row.text("own_column"));
   }
   return keys;
 }

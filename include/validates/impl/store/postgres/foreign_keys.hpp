@@ -16,6 +16,19 @@
 // name shows that the library may still add the key.
 namespace validates::store::detail::postgres {
 
+/// Throws if a server of this version cannot hold one of the references.
+inline void require_supported_references(int server_version, References references) {
+  constexpr int first_with_column_lists = 15'00'00;
+  if (server_version >= first_with_column_lists) return;
+  for (const Reference* reference : references) {
+    if (!nullifies_in_part(*reference)) continue;
+    throw schema_error(
+        *reference->child,
+        fmt::format("nullifying only a part of the reference from {} needs PostgreSQL 15 or later",
+                    column_names(*reference->child, reference->columns)));
+  }
+}
+
 inline std::string placeholder_name(const Reference& reference) {
   const std::string subject =
       column_names(*reference.child, reference.columns) + reference.parent.name;

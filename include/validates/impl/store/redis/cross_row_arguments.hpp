@@ -51,14 +51,21 @@ inline void pack_limit(MessagePack& out, const GroupLimit& limit, std::size_t vi
   const auto pack_ends = [&](std::size_t index, const Value& after) {
     out.map(3).text("index").number(index + 1);
     out.text("width").number(table.indexes[index].columns.size()).text("after");
-    is_null(after) ? out.flag(false) : out.text(encoded_key({after}));
+    if (is_null(after)) {
+      out.flag(false);
+    } else {
+      // The byte 255 sorts after every entry that has this end.
+      out.text(
+          encoded_key({after}).append(limit.overlap && limit.overlap->includes_end ? "" : "\xFF"));
+    }
   };
   const auto& overlap = limit.overlap;
   out.text("ranges").array(overlap && overlap->open_ended_index ? 2 : 1);
   pack_ends(limit.index, overlap ? overlap->from : Value{});
   if (overlap) {
     if (overlap->open_ended_index) pack_ends(*overlap->open_ended_index, Value{});
-    out.text("overlap").map(4).text("start").text(table.columns[overlap->start_column].name);
+    out.text("overlap").map(5).text("includes_end").flag(overlap->includes_end);
+    out.text("start").text(table.columns[overlap->start_column].name);
     out.text("finish").text(table.columns[overlap->end_column].name);
     pack_value(out.text("from"), overlap->from);
     pack_value(out.text("to"), overlap->to);

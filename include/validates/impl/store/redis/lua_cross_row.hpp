@@ -64,12 +64,12 @@ inline constexpr const char* lua_cross_row_checks = R"lua(
 local ENTRIES_IN_ONE_PAGE = 256
 
 -- Calls `visit` with the key of each row in a range of an index, as the draft leaves it, until
--- `visit` returns true. The range has the entries that start with `prefix`, and whose next part is
--- above `after` if that is given. `width` counts the index's columns. The first page has `page`
--- entries, so that a short count reads no more.
+-- `visit` returns true. The range has the entries that start with `prefix`, and whose rest is
+-- above the bytes `after` if they are given. `width` counts the index's columns. The first page has
+-- `page` entries, so that a short count reads no more.
 local function each_row_key(draft, number, width, prefix, after, page, visit)
   local start = string.format(':%d', number) .. '\0' .. prefix
-  local low, high = after and start .. after .. '\255' or start, start .. '\255'
+  local low, high = start .. (after or ''), start .. '\255'
   local buckets = draft.added[number] or EMPTY
   for _, added in pairs(prefix == '' and buckets or {buckets[first_key_part(prefix)]}) do
     for entry in pairs(added) do
@@ -136,6 +136,20 @@ local function children_of(reference, parent_key, only_first)
   return keys
 end
 
+-- Returns the names of the reference's columns that are nullable.
+local function emptied_columns(reference)
+  if not reference.emptied then
+    local _, columns = decode(reference.draft.definition)
+    reference.emptied = {}
+    for _, each in ipairs(columns) do
+      if each.nullable and contains(reference.columns, each.name) then
+        table.insert(reference.emptied, each.name)
+      end
+    end
+  end
+  return reference.emptied
+end
+
 -- Applies the cascades of a row that has just been erased. Returns the name of a table whose rows
 -- refuse the erase, or nil. As in SQL, a row that the cascades erase refuses nothing.
 local function cascade(draft, key)
@@ -153,7 +167,7 @@ local function cascade(draft, key)
           else
             new = {}
             for name, text in pairs(old) do new[name] = text end
-            for _, name in ipairs(reference.columns) do new[name] = nil end
+            for _, name in ipairs(emptied_columns(reference)) do new[name] = nil end
           end
           if reindex(child, child_key, old, new) then return reference.child end
           child.rows[child_key] = new
@@ -170,7 +184,10 @@ local function cascade(draft, key)
   end
 end
 
-local function precedes(start, finish) return not start or not finish or holds(start, LESS, finish) end
+local function precedes(overlap, start, finish)
+  return not start or not finish or
+         holds(start, overlap.includes_end and LESS_OR_EQUAL or LESS, finish)
+end
 
 local function counts_in(limit, row)
   for _, filter in ipairs(limit.excluded) do
@@ -179,7 +196,8 @@ local function counts_in(limit, row)
   local overlap = limit.overlap
   if not overlap then return true end
   local start, finish = row[overlap.start], row[overlap.finish]
-  return precedes(start, finish) and precedes(start, overlap.to) and precedes(overlap.from, finish)
+  return precedes(overlap, overlap.from, overlap.to) and precedes(overlap, start, finish) and
+         precedes(overlap, start, overlap.to) and precedes(overlap, overlap.from, finish)
 end
 
 -- Adds up a group as WideSum does in C++, from the total that the client has started.

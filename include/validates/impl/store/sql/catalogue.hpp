@@ -82,6 +82,8 @@ struct StoredForeignKey {
   bool is_skipped = false;
   std::vector<std::string> columns{};
   std::vector<std::string> parent_columns{};
+  /// A SET NULL leaves these of the `columns` as they are.
+  std::vector<std::string> kept_columns{};
 };
 
 struct StoredTable {

@@ -7,6 +7,7 @@
 #include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
 #include <validates/impl/store/sql/column_forms.hpp>
+#include <validates/impl/store/sql/nullified_columns.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/table_validation.hpp>
@@ -59,6 +60,11 @@ inline bool is_library_index_name(std::string_view name) {
   return name.size() - hash == hash_digits && name.substr(0, hash).ends_with("_key_");
 }
 
+/// Several components share the library's own tables, so their DDL must bear being run twice.
+inline std::string_view if_not_exists(const Table& table) {
+  return validates::detail::is_library_table(table) ? "IF NOT EXISTS " : "";
+}
+
 /// With a session, the index gets a name that is not in use. Renaming a table or a column leaves
 /// its indexes' names behind.
 inline std::string create_index(const Table& table, const Index& index, const Dialect& dialect,
@@ -67,7 +73,7 @@ inline std::string create_index(const Table& table, const Index& index, const Di
   std::string name = index_name(table, index, definition);
   while (session != nullptr && session->is_name_taken(table, name))
     name = index_name(table, index, std::string{definition}.append(name));
-  return fmt::format("CREATE {}INDEX {}{}", index.unique ? "UNIQUE " : "",
+  return fmt::format("CREATE {}INDEX {}{}{}", index.unique ? "UNIQUE " : "", if_not_exists(table),
                      qualified(dialect.schema_on_index ? table.schema : "", name), definition);
 }
 
@@ -134,13 +140,26 @@ inline std::string_view on_delete_action(OnErase action) {
   return action == OnErase::cascade ? "CASCADE" : "SET NULL";
 }
 
+/// Returns the action together with its columns, if it does not apply to all of them.
+inline std::string whole_on_delete_action(const Reference& reference) {
+  if (!nullifies_in_part(reference)) return std::string{on_delete_action(reference.on_erase)};
+  return fmt::format(
+      "SET NULL ({})",
+      join_terms(ColumnFormatter{*reference.child}.names(nullified_columns(reference))));
+}
+
+/// Returns whether a trigger must stand in for the action of the reference's foreign key.
+inline bool needs_trigger(const Reference& reference, const Dialect& dialect) {
+  return dialect.nullifying_trigger != nullptr && nullifies_in_part(reference);
+}
+
 inline std::string foreign_key_clause(const Reference& reference, const Dialect& dialect) {
   const Table& parent = reference.parent;
-  return fmt::format("FOREIGN KEY ({}) REFERENCES {} ({}) ON DELETE {}",
-                     join_terms(ColumnFormatter{*reference.child}.names(reference.columns)),
-                     dialect.referenced_table(reference),
-                     join_terms(ColumnFormatter{parent}.all_names()),
-                     on_delete_action(reference.on_erase));
+  return fmt::format(
+      "FOREIGN KEY ({}) REFERENCES {} ({}) ON DELETE {}",
+      join_terms(ColumnFormatter{*reference.child}.names(reference.columns)),
+      dialect.referenced_table(reference), join_terms(ColumnFormatter{parent}.all_names()),
+      needs_trigger(reference, dialect) ? "NO ACTION" : whole_on_delete_action(reference));
 }
 
 inline std::string add_foreign_key(const Reference& reference, const Dialect& dialect) {
@@ -171,8 +190,8 @@ inline std::vector<std::string> table_ddl(const Table& table, const Dialect& dia
       parts.push_back(foreign_key_clause(*reference, dialect));
   }
   std::vector<std::string> ddl;
-  ddl.push_back(
-      fmt::format("CREATE TABLE {} (\n  {}\n)", table_name(table), join_terms(parts, ",\n  ")));
+  ddl.push_back(fmt::format("CREATE TABLE {}{} (\n  {}\n)", if_not_exists(table), table_name(table),
+                            join_terms(parts, ",\n  ")));
   for (const Index& index : table.indexes) {
     if (index == Index{index.columns} && distinct_sort_columns(table, index) == table.primary_key)
       continue;  // The primary key's own index serves.
@@ -187,6 +206,8 @@ inline std::string ddl_text(const Table& table, References references, const Dia
   Terms statements = table_ddl(table, dialect, true, nullptr, references);
   for (const Reference* reference : references) {
     if (dialect.adds_foreign_keys) statements.push_back(add_foreign_key(*reference, dialect));
+    if (needs_trigger(*reference, dialect))
+      statements.push_back(dialect.nullifying_trigger(*reference));
   }
   return join_terms(statements, ";\n") + ";\n";
 }

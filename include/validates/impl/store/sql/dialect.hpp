@@ -88,6 +88,9 @@ struct Dialect {
   /// Returns the name by which a foreign key refers to the parent, or throws if it cannot.
   std::string (*referenced_table)(const Reference&){};
 
+  /// Returns the statement that creates a trigger which empties some of a reference's columns. It
+  /// is null if a foreign key's action can name those columns.
+  std::string (*nullifying_trigger)(const Reference&){};
   std::string (*column_type)(const Table&, std::size_t column){};
   /// Returns the SQL literal for a value that is not null. An index's filter needs literals,
   /// because it cannot take parameters.

@@ -39,12 +39,25 @@ inline bool joins_same_columns(const StoredForeignKey& stored, const Reference& 
   return matches == reference.columns.size() && matches == stored.columns.size();
 }
 
+/// The foreign key must join the reference's columns.
+inline bool has_same_action(const StoredForeignKey& stored, const Reference& reference,
+                            const Dialect& dialect) {
+  if (stored.on_delete != on_delete_action(reference.on_erase)) return false;
+  return reference.on_erase != OnErase::nullify ||
+         ranges::all_of(reference.columns, [&](std::size_t position) {
+           const Column& column = reference.child->columns[position];
+           return column.nullable != ranges::any_of(stored.kept_columns, [&](const auto& kept) {
+                    return same_name(kept, column.name, dialect);
+                  });
+         });
+}
+
 /// Returns the foreign key that enforces the reference, or null if none does.
 inline const StoredForeignKey* backing_foreign_key(const TableBinding& child,
                                                    const Reference& reference) {
   for (const StoredForeignKey& stored : child.stored().foreign_keys) {
-    if (stored.on_delete == on_delete_action(reference.on_erase) &&
-        joins_same_columns(stored, reference, *child.dialect))
+    if (joins_same_columns(stored, reference, *child.dialect) &&
+        has_same_action(stored, reference, *child.dialect))
       return &stored;
   }
   return nullptr;
@@ -56,10 +69,14 @@ inline Mismatch missing_foreign_key(const TableBinding& child, const Reference& 
   Mismatch missing{
       fmt::format("table '{}': the reference from {} to '{}' needs a foreign key with ON DELETE {}",
                   child.table.name, column_names(child.table, reference.columns),
-                  reference.parent.name, on_delete_action(reference.on_erase))};
+                  reference.parent.name, whole_on_delete_action(reference))};
+  if (needs_trigger(reference, *child.dialect))
+    missing.problem += " (here NO ACTION, with the trigger from ddl())";
   for (const StoredForeignKey& stored : child.stored().foreign_keys) {
     if (!joins_same_columns(stored, reference, *child.dialect)) continue;
     missing.problem.append(", and the one that it has is ").append(stored.on_delete);
+    if (!stored.kept_columns.empty())
+      missing.problem += fmt::format(" for all but '{}'", join_terms(stored.kept_columns, "', '"));
     return missing;
   }
   if (child.dialect->adds_foreign_keys) {

@@ -52,10 +52,12 @@ class GroupQuery : ValueMatcher {
       conditions.push_back(fmt::format("NOT ({})", join_terms(own_key, " AND ")));
     if (const auto& overlap = limit_.overlap) {
       const std::string start = column_sql(overlap->start_column);
+      const char* const before = overlap->includes_end ? "<=" : "<";
+      if (is_empty(*overlap)) conditions.emplace_back("1 = 0");
       conditions.push_back(
-          fmt::format("({} < {}) IS NOT FALSE", start, column_sql(overlap->end_column)));
+          fmt::format("({} {} {}) IS NOT FALSE", start, before, column_sql(overlap->end_column)));
       if (!is_null(overlap->to)) {
-        conditions.push_back(fmt::format("({} < {}) IS NOT FALSE", start,
+        conditions.push_back(fmt::format("({} {} {}) IS NOT FALSE", start, before,
                                          value_sql(overlap->start_column, overlap->to)));
       }
     }
@@ -69,18 +71,19 @@ class GroupQuery : ValueMatcher {
     if (is_null(overlap.from)) return Terms(1);
     const std::size_t column = overlap.end_column;
     const std::string stored = stored_sql(column);
-    std::string ends_later = fmt::format(" AND {} > {} ORDER BY {}", column_sql(column),
+    const char* const after = overlap.includes_end ? ">=" : ">";
+    std::string ends_later = fmt::format(" AND {} {} {} ORDER BY {}", column_sql(column), after,
                                          value_sql(column, overlap.from), stored);
     Terms ranges;
     if (needs_parsing(column)) {
       // Numbers sort before all text, and reading one as a time fails, which is better than passing
       // it over.
       const std::string earliest = bind(column, plus_days(overlap.from, -1));
-      ranges.push_back(fmt::format(" AND {} > {}{}", stored, earliest, ends_later));
+      ranges.push_back(fmt::format(" AND {} {} {}{}", stored, after, earliest, ends_later));
       ranges.push_back(fmt::format(" AND {} < ''{}", stored, ends_later));
     } else if (binding_.is_inexact(column)) {
-      ranges.push_back(
-          fmt::format(" AND {} > {}{}", stored, bind(column, overlap.from), ends_later));
+      const std::string lowest = binding_.range_end(column, bind(column, overlap.from), false);
+      ranges.push_back(fmt::format(" AND {} >= {}{}", stored, lowest, ends_later));
     } else {
       ranges.push_back(std::move(ends_later));
     }

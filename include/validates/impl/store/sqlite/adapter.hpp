@@ -17,6 +17,7 @@
 #include <validates/impl/store/sqlite/connection.hpp>
 #include <validates/impl/store/sqlite/fault.hpp>
 #include <validates/impl/store/sqlite/next_key.hpp>
+#include <validates/impl/store/sqlite/table_creation.hpp>
 #include <validates/impl/store/sqlite/version.hpp>
 #include <validates/impl/store/step_executor.hpp>
 #include <validates/impl/store/table_validation.hpp>
@@ -66,16 +67,23 @@ class Adapter final : public Store {
 
   void prepare(const Table& table, References references) override {
     validates::detail::check_table(table);
-    if (!reader(no_deadline)->inspect(table)) {
+    const auto awaits_parent = [&](const Reference* reference) {
+      return has_placeholder(*reader(no_deadline), *reference);
+    };
+    const bool exists = reader(no_deadline)->inspect(table).has_value();
+    if (!exists || ranges::any_of(references, awaits_parent)) {
       with_write_lock(no_deadline, [&](WriteLock& lock) {
-        create_if_missing(lock.session(), table, references);
+        create_with_triggers(lock.session(), table, references);
         return lock.commit();
       });
     }
     const Pool::Loan session = reader(no_deadline);
     const auto binding = bindings_->refresh(*session, table);
     std::vector<Mismatch> mismatches = binding->mismatches;
-    add_missing_foreign_keys(*binding, references, mismatches);
+    for (const Reference* const& reference : references) {
+      if (!has_placeholder(*session, *reference))
+        add_missing_foreign_keys(*binding, {&reference, 1}, mismatches);
+    }
     throw_if_any(mismatches);
   }
 

@@ -11,6 +11,7 @@
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/time_text.hpp>
 #include <validates/impl/store/sqlite/decimals.hpp>
+#include <validates/impl/store/sqlite/nullifying_triggers.hpp>
 #include <validates/impl/store/sqlite/time_spellings.hpp>
 #include <validates/store/table.hpp>
 #include <validates/store/value.hpp>
@@ -199,6 +200,7 @@ inline constexpr Dialect dialect{
     .folded_column = folded_column,
     .folded_operand = folded_operand,
     .referenced_table = referenced_table,
+    .nullifying_trigger = nullifying_trigger,
     .column_type = column_type,
     .literal = literal,
     .length_of = [](const std::string& column, Type) { return "length(" + column + ")"; },

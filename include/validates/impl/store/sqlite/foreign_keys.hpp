@@ -4,6 +4,7 @@
 #include <validates/impl/store/sql/catalogue.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
+#include <validates/impl/store/sqlite/nullifying_triggers.hpp>
 
 #include <fmt/format.h>
 
@@ -24,7 +25,7 @@ inline std::vector<StoredForeignKey> foreign_keys_where(Session& session, const 
   const std::string query = fmt::format(
       R"(SELECT iif(f.seq = 0, 'first', ''), child.name, f."table", f."from",
                 coalesce(f."to", (SELECT name FROM pragma_table_info(f."table", $1) WHERE pk = f.seq + 1)),
-                replace(f.on_delete, 'RESTRICT', 'NO ACTION')
+                f.on_delete
          FROM {} AS child, pragma_foreign_key_list(child.name, $1) AS f
          WHERE child.type = 'table' AND {} ORDER BY child.rowid, f.id, f.seq)",
       qualified(schema, "sqlite_master"), condition);
@@ -34,6 +35,12 @@ inline std::vector<StoredForeignKey> foreign_keys_where(Session& session, const 
     if (!row[0].empty()) keys.push_back({row[1], schema, row[2], schema == "main", row[5], true});
     keys.back().columns.push_back(row[3]);
     keys.back().parent_columns.push_back(row[4]);
+  }
+  for (StoredForeignKey& key : keys) {
+    if (key.on_delete == "NO ACTION" && key.columns.size() > 1)
+      apply_nullifying_trigger(session, key);
+    // RESTRICT refuses an erase before any such trigger runs.
+    if (key.on_delete == "RESTRICT") key.on_delete = "NO ACTION";
   }
   return keys;
 }

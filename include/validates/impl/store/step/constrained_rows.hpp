@@ -127,7 +127,9 @@ class ConstrainedRows {
       }
       row.resize(child.columns.size());
       const Row old = row;
-      for (const std::size_t column : child.indexes[reference.index].columns) row[column] = Null{};
+      for (const std::size_t column : child.indexes[reference.index].columns) {
+        if (child.columns[column].nullable) row[column] = Null{};
+      }
       if (!put(child, old, row)) return false;
     }
     return true;

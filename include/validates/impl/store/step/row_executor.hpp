@@ -26,6 +26,11 @@ class RowExecutor final : public StepExecutor {
     Range range{.index = limit.index, .prefix = limit.scope};
     if (limit.overlap && !is_null(limit.overlap->from)) range.after = {limit.overlap->from};
     add_up(limit, range, total);
+    if (!range.after.empty() && limit.overlap && limit.overlap->includes_end) {
+      // A range's bound is exclusive, so the rows that end at the bound need a range of their own.
+      range.prefix.push_back(limit.overlap->from);
+      add_up(limit, {.index = limit.index, .prefix = range.prefix}, total);
+    }
     if (limit.overlap && limit.overlap->open_ended_index)
       add_up(limit, {.index = limit.overlap->open_ended_index, .prefix = limit.scope}, total);
     return total.is_negative() == limit.at_most;

@@ -12,6 +12,8 @@
 #include <variant>
 #include <vector>
 
+#include <fmt/format.h>
+
 // These contracts are about references and limits.
 namespace validates::store::detail::conformance {
 
@@ -99,6 +101,30 @@ inline void an_erase_nullifies(Fixture& fixture) {
   fixture.expect_scan(family.children, {.index = 1, .limit = unlimited}, {2});
 }
 
+/// Both references have the tenant as their first column, and one child has it as its whole key.
+inline void an_erase_nullifies_only_nullable_columns(Fixture& fixture) {
+  const Table plans =
+      fixture.create_table({"plans", {{"tenant"}, {"id"}}, {0, 1}}, {{1, 7}, {1, 8}, {2, 7}});
+  const std::vector<Column> columns{{"id"}, {"tenant"}, {"plan", Type::integer, true}};
+  const Table users = fixture.with_prefix({"users", columns, {0}, {{.columns = {1, 2}}}});
+  const Table accounts = fixture.with_prefix({"accounts", columns, {1}, {{.columns = {1, 2}}}});
+  for (const Table* child : {&users, &accounts}) {
+    const Reference reference{child, {1, 2}, plans, OnErase::nullify};
+    const std::vector<const Reference*> references{&reference};
+    fixture.store.prepare(*child, references);
+    fixture.expect(fixture.store.verify(*child, references).empty(), "no mismatch");
+    const Commit filling{.steps = {insertion(*child, {1, 1, 7}), insertion(*child, {2, 2, 7})},
+                         .references = references};
+    fixture.expect(!fixture.store.commit(filling), "children to fit");
+  }
+  fixture.expect_success(
+      {insertion(users, {3, 1, 7}), insertion(users, {4, 1, 8}), erasing(plans, {1, 7})});
+  fixture.expect_rows(users, {{1, 1, {}}, {2, 2, 7}, {3, 1, {}}, {4, 1, 8}});
+  fixture.expect_rows(accounts, {{1, 1, {}}, {2, 2, 7}});
+  fixture.expect(fixture.store.commit({{insertion(users, {5, 1, 7})}}).has_value(),
+                 "an orphan to be refused");
+}
+
 inline void limits_judge_the_final_state(Fixture& fixture) {
   const Family family{fixture, OnErase::refuse};
   fixture.expect(
@@ -144,9 +170,40 @@ inline void intervals_are_half_open(Fixture& fixture) {
         {.table = &table, .overlap = Overlap{1, 2, std::move(from), std::move(to), 1}});
   };
   fixture.expect(is_free(0, 10) && is_free(20, 30), "touching and empty intervals not to count");
+  fixture.expect(is_free(15, 15) && is_free(16, 14), "an empty interval to overlap nothing");
   fixture.expect(!is_free(19, 21) && !is_free(9, 11) && !is_free(0, 25), "overlaps to count");
   fixture.expect(!is_free(-9, -8) && !is_free(98, 99) && !is_free({}, 5) && !is_free(25, {}),
                  "a null to be unbounded");
+}
+
+inline void intervals_can_include_their_ends(Fixture& fixture) {
+  for (const Type type : {Type::integer, Type::date, Type::timestamp}) {
+    const Table table =
+        fixture.create_table({fmt::format("t{}", static_cast<int>(type)),
+                              {{"id"}, {"start", type, true}, {"end", type, true}},
+                              {0},
+                              {{.columns = {2}}, {.columns = {0}, .filters = {{2, Null{}}}}}},
+                             {{1, {}, 0}, {2, 5, 5}, {3, 10, 20}, {4, 26, 24}, {5, 30, {}}});
+    const auto at_most = [&](std::int64_t count, Value from, Value to) {
+      return GroupLimit{.table = &table,
+                        .overlap = Overlap{1, 2, std::move(from), std::move(to), 1, true},
+                        .limit = count};
+    };
+    const auto overlaps = [&](std::int64_t count, const Value& from, const Value& to) {
+      return fixture.store.meets(at_most(count, from, to)) &&
+             !fixture.store.meets(at_most(count - 1, from, to));
+    };
+    fixture.expect(overlaps(1, 5, 5) && overlaps(1, 1, 9) && overlaps(1, 5, 9) &&
+                       overlaps(1, 1, 5) && overlaps(1, 15, 15),
+                   "a single point to be an interval");
+    fixture.expect(overlaps(3, 0, 10) && overlaps(2, 20, 30), "touching intervals to count once");
+    fixture.expect(overlaps(0, 6, 9) && overlaps(0, 21, 29) && overlaps(0, 16, 14),
+                   "neighbours and reversed intervals not to count");
+    fixture.expect(overlaps(2, {}, 5) && overlaps(2, 20, {}), "a null to be unbounded");
+    const auto failure = fixture.store.commit(
+        {.steps = {insertion(table, {6, 20, 20})}, .limits = {at_most(1, 20, 20)}});
+    fixture.expect(failure && failure->broken_limits == Positions{0}, "a new row's end to count");
+  }
 }
 
 inline void racers_cannot_exceed_a_limit(Fixture& fixture) {
