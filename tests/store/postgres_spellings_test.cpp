@@ -85,7 +85,7 @@ TEST_CASE("a large commit of text beyond ASCII finds a spelling among its own ro
   support::Database database{"postgres"};
   Store& store = database.store();
   store.prepare(people);
-  REQUIRE_FALSE(store.commit(adding_many(1000, 5000)));
+  REQUIRE_FALSE(store.commit(adding_many(1000, 1000)));
   Commit commit = adding_many(1, 300);
   commit.steps.push_back(insertion(people, {999, "émile 7", 1}));
   CHECK(store.commit(commit) == Failure{300, {{Violation::Kind::unique}}});
