@@ -79,7 +79,17 @@ TEST_CASE("counts and sums hold in the state that a commit leaves") {
   }
 
   SECTION("a group over its limit can be edited and shrunk") {
-    REQUIRE(club.teams.modify(1, Become<Team>{{1, true, 0}}).applied());
+    // No model lowers the seats so far, but another program may.
+    const validates::store::Table teams{
+        .name = "teams",
+        .columns = {{"id"}, {"seats", validates::store::Type::integer, true}},
+        .primary_key = {0},
+        .scans_by_key = false};
+    REQUIRE_FALSE(club.store.commit({{{validates::store::Action::update,
+                                       &teams,
+                                       {1},
+                                       {},
+                                       {{1, validates::store::Value{0}}}}}}));
     CHECK(become({2, 1, Role::regular, 5}) == "applied");
     CHECK(members.erase(2).applied());
     CHECK(summary(members.insert({2, 1})) == "conflict team:too_many");

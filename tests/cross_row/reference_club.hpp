@@ -85,10 +85,26 @@ class ReferenceBatch {
       store_refuses(gone.contains(booking.member), ":constraint");
   }
 
+  /// Only a batch's last write of a team counts, if that or an earlier one has lowered its seats.
+  void judge_seats(const Team& before, const Team& after) {
+    const bool was_lowered = lowered_at_.erase(after.id) > 0;
+    if (!after.seats || (!was_lowered && before.seats && before.seats <= after.seats)) return;
+    lowered_at_[after.id] = position_;
+    checks_.push_back({position_, "seats:too_many", [this, after, at = position_] {
+                         if (!lowered_at_.contains(after.id) || lowered_at_.at(after.id) != at)
+                           return true;
+                         return std::ranges::count_if(tables.members, [&](const auto& each) {
+                                  return each.second.team == after.id &&
+                                         each.second.role != Role::retired;
+                                }) <= after.seats;
+                       }});
+  }
+
   std::string write(Verb verb, const Team& team) {
     const bool exists = tables.teams.contains(team.id);
     if (verb != Verb::insert && !exists) return "conflict :not_found";
     store_refuses(verb == Verb::insert && exists, "id:taken");
+    if (verb == Verb::replace) judge_seats(tables.teams.at(team.id), team);
     tables.teams[team.id] = team;
     if (verb != Verb::erase) return "";
     tables.teams.erase(team.id);
@@ -199,6 +215,7 @@ class ReferenceBatch {
   std::string stores_refusal_;
   std::vector<Check> checks_;
   std::set<std::int64_t> erased_teams_;
+  std::map<std::int64_t, std::size_t> lowered_at_;
 };
 
 }  // namespace club

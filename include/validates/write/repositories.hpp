@@ -120,7 +120,10 @@ class Repositories {
   }
 
   /// Does what `Repository::create_table` does, for every model.
-  void create_tables() const { detail::create_tables(first()); }
+  void create_tables() const {
+    detail::create_library_tables(*first().store);
+    set_->create_tables();
+  }
 
   /// Does what `Repository::verify_table` does, for every model.
   [[nodiscard]] std::vector<store::Mismatch> verify_tables() const {

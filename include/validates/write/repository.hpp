@@ -37,6 +37,7 @@ namespace detail {
 // The functions of `Repository` that are the same for every model.
 void create_tables(const TableMapping& mapping);
 std::vector<store::Mismatch> verify_tables(const TableMapping& mapping);
+void create_library_tables(Store& store);
 std::vector<store::Mismatch> verify_library_tables(Store& store);
 std::size_t prune_table_receipts(const TableMapping& mapping, std::chrono::duration<double> age);
 

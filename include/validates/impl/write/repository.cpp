@@ -24,8 +24,12 @@ std::array<const store::Table*, 2> write_tables() { return {&receipts_table(), &
 
 }  // namespace
 
+void create_library_tables(Store& store) {
+  for (const store::Table* table : write_tables()) store.prepare(*table);
+}
+
 void create_tables(const TableMapping& mapping) {
-  for (const store::Table* table : write_tables()) mapping.store->prepare(*table);
+  create_library_tables(*mapping.store);
   create_model_tables(mapping);
 }
 

@@ -29,6 +29,9 @@ class ModelSet {
   /// `type` is the `type_key` of one of the models.
   [[nodiscard]] const TableMapping& mapping_of(std::string_view type) const;
 
+  /// Creates the model's table and those of its ancestors.
+  void create_table(const TableMapping& mapping) const;
+
   // These three cover the models' tables, and not the library's own.
   void create_tables() const;
   [[nodiscard]] std::vector<store::Mismatch> verify_tables() const;
@@ -37,8 +40,10 @@ class ModelSet {
  private:
   void find_links_to_tenants();
 
-  /// Returns the mappings with each parent before its children, as far as cycles allow.
-  [[nodiscard]] std::vector<const TableMapping*> parents_first() const;
+  /// Returns the mappings with each parent before its children, as far as cycles allow. If `only`
+  /// is given, they are that one and the ancestors that its foreign keys need.
+  [[nodiscard]] std::vector<const TableMapping*> parents_first(
+      const TableMapping* only = nullptr) const;
 
   std::vector<std::shared_ptr<TableMapping>> mappings_;
 };

@@ -67,6 +67,19 @@ bool refers_to_any(const store::Reference& reference, std::span<const TableMappi
   return false;
 }
 
+void create_in_order(const std::vector<const TableMapping*>& mappings) {
+  std::vector<const store::Reference*> earlier;
+  for (const TableMapping* const& mapping : mappings) {
+    const std::vector<const store::Reference*> own = held_references(*mapping);
+    std::vector<const store::Reference*> references = own;
+    for (const store::Reference* reference : earlier) {
+      if (refers_to_any(*reference, {&mapping, 1})) references.push_back(reference);
+    }
+    mapping->store->prepare(mapping->table, references);
+    earlier.insert(earlier.end(), own.begin(), own.end());
+  }
+}
+
 }  // namespace
 
 TableMapping& ModelSet::add(std::shared_ptr<TableMapping> mapping) {
@@ -125,7 +138,7 @@ void ModelSet::find_links_to_tenants() {
   }
 }
 
-std::vector<const TableMapping*> ModelSet::parents_first() const {
+std::vector<const TableMapping*> ModelSet::parents_first(const TableMapping* only) const {
   std::vector<const TableMapping*> entered;
   std::vector<const TableMapping*> ordered;
   const std::function<void(const TableMapping&)> enter = [&](const TableMapping& mapping) {
@@ -138,22 +151,17 @@ std::vector<const TableMapping*> ModelSet::parents_first() const {
     }
     ordered.push_back(&mapping);
   };
-  for (const auto& mapping : mappings_) enter(*mapping);
+  for (const auto& mapping : mappings_) {
+    if (only == nullptr || mapping.get() == only) enter(*mapping);
+  }
   return ordered;
 }
 
-void ModelSet::create_tables() const {
-  std::vector<const store::Reference*> earlier;
-  for (const TableMapping* const& mapping : parents_first()) {
-    const std::vector<const store::Reference*> own = held_references(*mapping);
-    std::vector<const store::Reference*> references = own;
-    for (const store::Reference* reference : earlier) {
-      if (refers_to_any(*reference, {&mapping, 1})) references.push_back(reference);
-    }
-    mapping->store->prepare(mapping->table, references);
-    earlier.insert(earlier.end(), own.begin(), own.end());
-  }
+void ModelSet::create_table(const TableMapping& mapping) const {
+  create_in_order(parents_first(&mapping));
 }
+
+void ModelSet::create_tables() const { create_in_order(parents_first()); }
 
 std::vector<store::Mismatch> ModelSet::verify_tables() const {
   std::vector<store::Mismatch> found;

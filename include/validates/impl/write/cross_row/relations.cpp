@@ -251,7 +251,7 @@ bool table_exists(const TableMapping& mapping) {
 
 void create_model_tables(const TableMapping& mapping) {
   if (mapping.set != nullptr) {
-    mapping.set->create_tables();
+    mapping.set->create_table(mapping);
     return;
   }
   if (!mapping.relations) {
