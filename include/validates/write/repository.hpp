@@ -175,8 +175,7 @@ class Repository {
 
   /// Sets each count that `is::counted_in` keeps in this record to the number of its children. It
   /// runs no rules, and changes nothing else.
-  Outcome<T> recount(const Key& key,
-                     const WriteOptions& options = {}) const {  // NOLINT(modernize-use-nodiscard)
+  [[nodiscard]] Outcome<T> recount(const Key& key, const WriteOptions& options = {}) const {
     return write(request_for("recount", key), options, NoInputs{},
                  [&](auto& staging) { staging.recount(key); });
   }

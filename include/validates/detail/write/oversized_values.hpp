@@ -20,6 +20,25 @@
 // These functions find a value that is too large for any column, before anything copies it.
 namespace validates::detail {
 
+/// Calls `visit` with each value that this one holds directly.
+template <class T>
+void for_each_part([[maybe_unused]] const T& value, [[maybe_unused]] const auto& visit) {
+  if constexpr (Optional<T>) {
+    if (value) visit(*value);
+  } else if constexpr (Variant<T>) {
+    if (!value.valueless_by_exception()) std::visit(visit, value);
+  } else if constexpr (boost::hana::Struct<T>::value) {
+    for_each_member<T>([&](auto /*name*/, auto get) { visit(get(value)); });
+  } else if constexpr (Map<T>) {
+    for (const auto& entry : value) {
+      visit(entry.first);
+      visit(entry.second);
+    }
+  } else if constexpr (Container<T>) {
+    for (const auto& item : value) visit(item);
+  }
+}
+
 /// Returns the size of the text and bytes that the value holds, down to a depth. No column stores
 /// the value in less.
 template <class T>
@@ -43,19 +62,8 @@ std::size_t content_bytes(const T& value, [[maybe_unused]] int depth = 64) {
     return as_text(value).size();
   } else if constexpr (ByteString<T>) {
     return value.size();
-  } else if constexpr (Optional<T>) {
-    if (value) add(*value);
-  } else if constexpr (Variant<T>) {
-    if (!value.valueless_by_exception()) std::visit(add, value);
-  } else if constexpr (boost::hana::Struct<T>::value) {
-    for_each_member<T>([&](auto /*name*/, auto get) { add(get(value)); });
-  } else if constexpr (Map<T>) {
-    for (const auto& entry : value) {
-      add(entry.first);
-      add(entry.second);
-    }
-  } else if constexpr (Container<T>) {
-    for (const auto& item : value) add(item);
+  } else {
+    for_each_part(value, add);
   }
   return total;
 }

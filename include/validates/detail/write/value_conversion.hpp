@@ -105,12 +105,9 @@ To narrow_or_throw(Integer auto number, const char* otherwise) {
   return static_cast<To>(number);
 }
 
-/// Holds for the types whose greatest and least values are stored as the infinite times.
+/// Returns the date or the time that is stored as this infinity: its type's greatest or least
+/// value.
 template <class T>
-concept HasInfinities =
-    CalendarDate<T> || (SystemTime<T> && column_type<T>() != store::Type::integer);
-
-template <HasInfinities T>
 constexpr T infinity_of(std::int64_t stored) {
   using std::chrono::year;
   if constexpr (CalendarDate<T>) {
@@ -120,16 +117,31 @@ constexpr T infinity_of(std::int64_t stored) {
   }
 }
 
+template <class T>
+std::int64_t encode_time(const T& time) {
+  for (const std::int64_t stored : {store::infinite_future, store::infinite_past}) {
+    if (time == infinity_of<T>(stored)) return stored;
+  }
+  if constexpr (CalendarDate<T>) {
+    if (!time.ok()) throw std::range_error{"is not a date that exists"};
+    return encode_time(std::chrono::sys_days{time});
+  } else {
+    std::int64_t units = 0;
+    if (__builtin_mul_overflow(time.time_since_epoch().count(), stored_units_per_tick<T>, &units))
+      throw std::range_error{"is outside the years 1 to 9999"};
+    return units;
+  }
+}
+
 inline constexpr const char* too_large = "is larger than 64 MiB";
+
+inline void require_storable_size(std::size_t bytes) {
+  if (bytes > store::max_value_bytes) throw std::range_error{too_large};
+}
 
 /// Throws `std::range_error` for a value that no column can hold.
 template <class T>
 store::Value encode(const T& value) {
-  if constexpr (!HasCodec<T> && HasInfinities<T>) {
-    for (const std::int64_t stored : {store::infinite_future, store::infinite_past}) {
-      if (value == infinity_of<T>(stored)) return stored;
-    }
-  }
   if constexpr (HasCodec<T>) {
     return encode(Codec<T>::to_column(value));
   } else if constexpr (Optional<T>) {
@@ -143,27 +155,17 @@ store::Value encode(const T& value) {
   } else if constexpr (std::floating_point<T>) {
     return value == 0 ? 0.0 : static_cast<double>(value);  // SQLite drops the sign of zero.
   } else if constexpr (ByteString<T>) {
-    if (value.size() > store::max_value_bytes) throw std::range_error{too_large};
+    require_storable_size(value.size());
     const auto* first = reinterpret_cast<const std::byte*>(value.data());
     return Bytes(first, first + value.size());
-  } else if constexpr (CalendarDate<T>) {
-    if (!value.ok()) throw std::range_error{"is not a date that exists"};
-    return encode(std::chrono::sys_days{value});
-  } else if constexpr (SystemTime<T>) {
-    std::int64_t units = 0;
-    if (__builtin_mul_overflow(value.time_since_epoch().count(), stored_units_per_tick<T>,
-                               &units)) {
-      throw std::range_error{"is outside the years 1 to 9999"};
-    }
-    return units;
+  } else if constexpr (CalendarDate<T> || SystemTime<T>) {
+    return encode_time(value);
   } else if constexpr (Duration<T>) {
     return encode(value.count());
   } else if constexpr (AnyFixedDecimal<T>) {
     return value.units;
   } else if constexpr (std::is_convertible_v<const T&, store::Value>) {
-    if constexpr (Text<T>) {
-      if (as_text(value).size() > store::max_value_bytes) throw std::range_error{too_large};
-    }
+    if constexpr (Text<T>) require_storable_size(as_text(value).size());
     return value;
   } else {
     return {};  // `column_type` has refused to compile.
@@ -187,13 +189,22 @@ T decode_bytes(const Bytes& stored) {
   return bytes;
 }
 
+template <class T>
+T decode_time(std::int64_t stored) {
+  if (store::is_infinite(stored)) return infinity_of<T>(stored);
+  if constexpr (CalendarDate<T>) {
+    return T{decode_time<std::chrono::sys_days>(stored)};
+  } else if constexpr (stored_units_per_tick<T> == 1) {
+    return T{typename T::duration{
+        narrow_or_throw<typename T::rep>(stored, "is out of its type's range")}};
+  } else {
+    return T{std::chrono::floor<typename T::duration>(Timestamp::duration{stored})};
+  }
+}
+
 /// Throws `std::range_error` for a stored value that `T` cannot hold.
 template <class T>
 T decode(const store::Value& value) {
-  if constexpr (!HasCodec<T> && HasInfinities<T>) {
-    if (const auto stored = held_as<std::int64_t>(value); store::is_infinite(stored))
-      return infinity_of<T>(stored);
-  }
   if constexpr (HasCodec<T>) {
     return Codec<T>::from_column(decode<CodecColumnType<T>>(value));
   } else if constexpr (Optional<T>) {
@@ -208,12 +219,8 @@ T decode(const store::Value& value) {
     return static_cast<T>(held_as<double>(value));
   } else if constexpr (ByteString<T>) {
     return decode_bytes<T>(held_as<Bytes>(value));
-  } else if constexpr (CalendarDate<T>) {
-    return T{decode<std::chrono::sys_days>(value)};
-  } else if constexpr (SystemTime<T>) {
-    const Timestamp::duration units{held_as<std::int64_t>(value)};
-    if constexpr (stored_units_per_tick<T> == 1) return T{decode<typename T::duration>(value)};
-    return T{std::chrono::floor<typename T::duration>(units)};
+  } else if constexpr (CalendarDate<T> || SystemTime<T>) {
+    return decode_time<T>(held_as<std::int64_t>(value));
   } else if constexpr (Duration<T>) {
     return T{decode<typename T::rep>(value)};
   } else if constexpr (AnyFixedDecimal<T>) {

@@ -60,8 +60,8 @@ class ParentLimit {
     const std::optional<DeclaredLimit> old = under(*update_.before);
     const std::optional<DeclaredLimit> now = under(*update_.after);
     if (!now || !old || was_tightened_) return now;
-    return (group_.at_most ? now->value < old->value : now->value > old->value) ? now
-                                                                                : std::nullopt;
+    const bool is_tighter = group_.at_most ? now->value < old->value : now->value > old->value;
+    return is_tighter ? now : std::nullopt;
   }
 
   const RelatedWrite& update_;
