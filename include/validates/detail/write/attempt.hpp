@@ -86,7 +86,8 @@ class Attempt {
   [[nodiscard]] bool is_batch() const { return is_batch_; }
 
   /// Makes the request take the tenant of the first repository that the batch uses through
-  /// `within`.
+  /// `within`. A batch that uses a service with tenants only outside `within` takes a null tenant,
+  /// since a receipt without any is replayed before a batch has shown whose it is.
   void take_tenant_into(Request& request) { batch_request_ = &request; }
 
   /// Does what `use` does, for a repository of a batch. `tenant` may be null.
@@ -135,6 +136,12 @@ class Attempt {
   /// Records a write whose step is in the draft. `warnings` are those of its rules.
   void accept(const Write& write, store::Row row, Report warnings);
 
+  /// Records that an exception has left a write in the draft without all that must go with it.
+  void note_unfinished_write() { has_unfinished_write_ = true; }
+
+  /// Throws `std::invalid_argument` if the attempt has such a write and would still be committed.
+  void throw_if_unfinished() const;
+
   /// Ends the attempt. Only the first refusal is kept.
   void refuse(Status status, Report report, const Write* write = nullptr,
               std::optional<RowId> awaited_row = {});
@@ -171,6 +178,7 @@ class Attempt {
   bool has_read_other_row_ = false;
   bool is_dry_run_ = false;
   bool is_batch_ = false;
+  bool has_unfinished_write_ = false;
   Request* batch_request_ = nullptr;
   std::vector<std::shared_ptr<const TableMapping>> mappings_;
   std::vector<Write> writes_;

@@ -24,6 +24,7 @@ class RowStaging {
   /// `version` is the one that the stored record must have.
   RowStaging(const TableAccess& table, std::string_view operation,
              std::optional<std::int64_t> version);
+  /// Tells the attempt if an exception ends the write after a part of it has been accepted.
   ~RowStaging();
 
   /// Reads the row into `stored_`. Refuses the write and returns false unless the row is there with
@@ -76,9 +77,13 @@ class RowStaging {
 
  private:
   bool accept();
+  void start_accepting();
 
   Attempt::Write write_;
   store::Row key_;
+  /// These count the attempt's writes and the exceptions in flight when `start_accepting` ran.
+  std::optional<std::size_t> earlier_writes_;
+  int earlier_exceptions_ = 0;
 };
 
 }  // namespace validates::detail

@@ -1,4 +1,5 @@
 #include <validates/detail/write/attempt.hpp>
+#include <validates/detail/write/cross_row/model_set.hpp>
 #include <validates/detail/write/draft.hpp>
 #include <validates/impl/write/erased_versions.hpp>
 #include <validates/rules/writing.hpp>
@@ -88,8 +89,10 @@ const TableMapping& Attempt::use(const std::shared_ptr<const TableMapping>& mapp
 const TableMapping& Attempt::use_in_batch(const std::shared_ptr<const TableMapping>& mapping,
                                           const store::Value* tenant) {
   is_batch_ = true;
-  if (tenant != nullptr && batch_request_ != nullptr && !batch_request_->tenant)
-    batch_request_->tenant = *tenant;
+  if (batch_request_ != nullptr && mapping->set != nullptr && mapping->set->has_tenants()) {
+    std::optional<store::Value>& own = batch_request_->tenant;
+    if (!own || store::is_null(*own)) own = tenant != nullptr ? *tenant : store::Value{};
+  }
   return use(mapping);
 }
 
@@ -100,6 +103,13 @@ void Attempt::accept(const Write& write, store::Row row, Report warnings) {
   writes_.back().position = is_following_up() ? chain_.front().position : own_writes_++;
   result_.records.push_back({write.mapping->to_record(std::move(row))});
   result_.report.merge(std::move(warnings));
+}
+
+void Attempt::throw_if_unfinished() const {
+  if (!has_unfinished_write_ || refused()) return;
+  throw std::invalid_argument{
+      "a function has caught the exception of a write that was half done, so nothing can be "
+      "committed; let that exception pass"};
 }
 
 void Attempt::refuse(Status status, Report report, const Write* write,

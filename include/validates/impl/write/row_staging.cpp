@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -29,7 +30,16 @@ RowStaging::RowStaging(const TableAccess& table, std::string_view operation,
       version_{version},
       write_{&mapping_, operation} {}
 
-RowStaging::~RowStaging() = default;
+RowStaging::~RowStaging() {
+  if (earlier_writes_ && attempt_.writes().size() > *earlier_writes_ &&
+      std::uncaught_exceptions() > earlier_exceptions_)
+    attempt_.note_unfinished_write();
+}
+
+void RowStaging::start_accepting() {
+  earlier_writes_ = attempt_.writes().size();
+  earlier_exceptions_ = std::uncaught_exceptions();
+}
 
 bool RowStaging::load_row(store::Row key) {
   key_ = std::move(key);
@@ -105,6 +115,7 @@ bool RowStaging::recount_row() {
 
 bool RowStaging::erase_row() {
   if (mapping_.set != nullptr && mapping_.relations) {
+    start_accepting();
     const std::optional<std::size_t> position = Erasure{table_, write_, key_}.stage(stored_);
     position_ = position.value_or(0);
     return position.has_value();
@@ -152,6 +163,7 @@ bool RowStaging::refuse_as_orphan(Report missing_parents, std::optional<RowId> p
 }
 
 bool RowStaging::accept() {
+  start_accepting();
   position_ = attempt_.writes().size();
   attempt_.accept(write_, std::move(row_), std::move(report_));
   return true;

@@ -67,6 +67,7 @@ class WriteGroup {
     } else {
       const OpenAttempt open{attempt};
       stage(attempt);
+      attempt.throw_if_unfinished();
     }
     if (attempt.refused()) return attempt;
     has_writes_ = true;

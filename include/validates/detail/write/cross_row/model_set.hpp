@@ -34,6 +34,8 @@ class ModelSet {
   [[nodiscard]] std::vector<store::Mismatch> verify_tables() const;
   [[nodiscard]] std::string ddl() const;
 
+  [[nodiscard]] bool has_tenants() const { return has_tenants_; }
+
  private:
   void find_links_to_tenants();
 
@@ -41,6 +43,7 @@ class ModelSet {
   [[nodiscard]] std::vector<const TableMapping*> parents_first() const;
 
   std::vector<std::shared_ptr<TableMapping>> mappings_;
+  bool has_tenants_ = false;
 };
 
 }  // namespace validates::detail

@@ -43,6 +43,11 @@ class CrossRowDraft {
     const store::Table& table = mapping.table;
     RowId id{table.schema, table.name,
              store::project(*move.row, is_interval ? table.primary_key : group.scope)};
+    if (!is_interval && write.attempt->is_dry_run()) {
+      std::int64_t& change = dry_changes_[{&group, id.key}];
+      has_overflowed_ |= __builtin_add_overflow(change, move.after, &change) ||
+                         __builtin_sub_overflow(change, move.before, &change);
+    }
     bool is_covered = false;
     for (auto [entry, end] = positions_.equal_range(id); entry != end; ++entry) {
       Check& check = checks_[entry->second];
@@ -109,6 +114,20 @@ class CrossRowDraft {
       commit.limits.back().extra = check.extra;
     }
     return true;
+  }
+
+  /// Reports the limits on counts and sums that the writes of a dry run would break.
+  void report_broken_totals(Report& report) const {
+    for (const Check& check : checks_) {
+      if (has_overflowed_ || check.is_withdrawn ||
+          check.group->measure == GroupDefinition::Measure::overlap)
+        continue;
+      store::GroupLimit limit =
+          limit_for(check.mapping->table, *check.group, check.row, check.limit.value);
+      const auto change = dry_changes_.find({check.group, limit.scope});
+      if (change != dry_changes_.end()) limit.extra = change->second;
+      if (!check.mapping->store->meets(limit)) report_broken(check, report);
+    }
   }
 
   [[nodiscard]] bool has_listed() const { return !guards_.empty(); }
@@ -208,6 +227,8 @@ class CrossRowDraft {
   std::multimap<RowId, std::size_t> positions_;
   std::multimap<RowId, std::size_t> checks_of_parents_;
   std::set<RowId> with_new_children_;
+  /// In a dry run, this holds what the writes would add to the total of each group and scope.
+  std::map<std::pair<const GroupDefinition*, store::Row>, std::int64_t> dry_changes_;
   /// This holds the key that `next_id` has promised for a table, under an id with only the table's
   /// name.
   std::map<RowId, std::int64_t> next_keys_;

@@ -66,6 +66,7 @@ class Erasure {
     store::Row key;
 
     [[nodiscard]] RowId id() const { return {mapping->table.schema, mapping->table.name, key}; }
+    bool operator==(const Node&) const = default;
   };
 
   struct Child {
@@ -78,7 +79,8 @@ class Erasure {
   /// A row on the path from the root to the one that is being released.
   struct Frame {
     Node node;
-    bool needs_step;
+    /// This says how the row was reached, and is null for the root.
+    const Child* as_child;
     std::size_t next_child = 0;
     std::size_t listings = 1;
   };
@@ -146,7 +148,7 @@ class Erasure {
 
   /// Erases or nullifies everything below the root.
   bool release_descendants() {
-    std::vector<Frame> path{{root_, true}};
+    std::vector<Frame> path{{root_, nullptr}};
     std::set<RowId> on_path{root_.id()};
     while (!path.empty() && !attempt_.refused()) {
       Frame& frame = path.back();
@@ -154,27 +156,54 @@ class Erasure {
       if (frame.next_child < children.size()) {
         const Child& child = children[frame.next_child++];
         if (enter(child) && on_path.insert(child.node.id()).second)
-          path.push_back({child.node,
-                          !child.link->has_foreign_key || path.size() % generations_per_step == 0});
+          path.push_back({child.node, &child});
       } else if (draft_.cross_row().take_new_children(frame.node.id())) {
         list_again(frame);
       } else {
-        if (path.size() > 1) erase_descendant(frame);
+        if (path.size() > 1) erase_descendant(*frame.as_child, path.size() - 1);
         on_path.erase(frame.node.id());
         path.pop_back();
       }
     }
+    nullify_survivors();
     return !attempt_.refused();
   }
 
-  /// Nullifies the child, or returns true if it is to be erased. An earlier child's function may
-  /// have erased or moved it.
+  /// Returns the child's row, unless an earlier child's function has erased or moved it.
+  std::optional<store::Row> if_still_child(const Child& child) {
+    std::optional<store::Row> row = current(child.node);
+    if (row && child.link->parent_key(*row) != child.reference) row.reset();
+    return row;
+  }
+
+  /// Nullifies the child, or returns true if it is to be erased.
   bool enter(const Child& child) {
-    const std::optional<store::Row> row = current(child.node);
-    if (!row || child.link->parent_key(*row) != child.reference) return false;
+    const std::optional<store::Row> row = if_still_child(child);
+    if (!row) return false;
     if (child.link->reference.on_erase == store::OnErase::cascade) return true;
-    if (!children_.contains(child.node.id())) nullify_child(child, *row);
+    if (children_.contains(child.node.id())) {
+      skip_nullify(child, *row);
+    } else {
+      nullify_child(child, *row);
+    }
     return false;
+  }
+
+  /// A row that is to be erased is not nullified first. Its foreign key may still empty it before
+  /// its own step, so the row is guarded as a read and not by that step.
+  void skip_nullify(const Child& child, const store::Row& row) {
+    const store::Table& table = child.node.mapping->table;
+    static_cast<void>(draft_.peek(table, child.node.key));
+    draft_.note_cascade(table, child.node.key, row);
+    if (child.node != root_) not_nullified_.push_back(child);
+  }
+
+  /// Nullifies the rows that were to be erased until a function moved them out of the way.
+  void nullify_survivors() {
+    for (const Child& child : not_nullified_) {
+      const std::optional<store::Row> row = if_still_child(child);
+      if (row && !attempt_.refused()) nullify_child(child, *row);
+    }
   }
 
   /// Deals with the children that functions have given to a row while its others were being erased.
@@ -201,12 +230,15 @@ class Erasure {
     follow_up(child.node, before, &after);
   }
 
-  void erase_descendant(const Frame& frame) {
-    const std::optional<store::Row> row = current(frame.node);
+  void erase_descendant(const Child& child, std::size_t generation) {
+    const std::optional<store::Row> row = current(child.node);
     if (!row) return;
-    remove(frame.node, *row, frame.needs_step);
-    attempt_.accept({frame.node.mapping, "erase"}, *row, {});
-    follow_up(frame.node, *row, nullptr);
+    // The store's cascade misses a row that one of its own children's functions has moved.
+    const bool store_cascades =
+        child.link->has_foreign_key && child.link->parent_key(*row) == child.reference;
+    remove(child.node, *row, !store_cascades || generation % generations_per_step == 0);
+    attempt_.accept({child.node.mapping, "erase"}, *row, {});
+    follow_up(child.node, *row, nullptr);
   }
 
   void remove(const Node& node, const store::Row& row, bool needs_step) {
@@ -256,6 +288,7 @@ class Erasure {
   /// This has an entry for each row that is to be erased.
   std::map<RowId, std::vector<Child>> children_;
   std::vector<Node> removed_;
+  std::vector<Child> not_nullified_;
 };
 
 }  // namespace validates::detail

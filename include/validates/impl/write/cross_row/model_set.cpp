@@ -71,6 +71,7 @@ bool refers_to_any(const store::Reference& reference, std::span<const TableMappi
 
 TableMapping& ModelSet::add(std::shared_ptr<TableMapping> mapping) {
   mapping->set = this;
+  has_tenants_ = has_tenants_ || mapping->tenant;
   return *mappings_.emplace_back(std::move(mapping));
 }
 
