@@ -58,7 +58,7 @@ class RandomOperations {
     return std::next(tables.issues.begin(), below(std::ssize(tables.issues)))->first;
   }
 
-  std::mt19937 engine_{26};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 engine_{26};
 };
 
 struct Become {

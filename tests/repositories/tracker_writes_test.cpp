@@ -86,6 +86,20 @@ TEST_CASE_METHOD(Fixture, "a batch outside within does not use up a tenant's key
   CHECK(members.find({3, 5}));
 }
 
+TEST_CASE_METHOD(Fixture, "a batch that had nothing to write does not use up a tenant's key") {
+  const auto join = [&](Id tenant, const std::vector<Member>& all) {
+    const auto own = app.within(tenant).of<Member>();
+    const Writes insert_each = [&](Batch& batch) {
+      for (const Member& member : all) batch.insert(own, member);
+    };
+    return summary(transact(store, insert_each, {.key = "k", .request = std::to_string(tenant)}));
+  };
+  for (const char* status : {"applied", "replayed"}) {
+    CHECK(join(7, {}) == status);
+    CHECK(join(8, {{3, 5}}) == status);
+  }
+}
+
 TEST_CASE_METHOD(Fixture, "a dry run judges the limits of the writes that would follow") {
   const Id id = open(1);
   for (const char* errors : {"", "", "", "issue:too_many"}) {

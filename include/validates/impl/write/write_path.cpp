@@ -53,7 +53,7 @@ class WriteRun {
   bool try_once(RowTurns& turns) {
     // A commit that fails on a guess has lost no race, so the attempt goes on with a read.
     for (bool has_guessed = true; has_guessed && !result_;) {
-      if (lookup_ == ReceiptLookup::before_staging) look_for_receipt();
+      if (lookup_ == ReceiptLookup::before_staging) look_for_receipt_in_advance();
       if (result_) break;
       WriteGroup group{store_, turns, options_.fence};
       const bool is_first = std::exchange(is_first_, false);
@@ -94,10 +94,21 @@ class WriteRun {
     if (!result_ && !key_is_used) result_ = attempt.take_result();
   }
 
+  [[nodiscard]] std::optional<store::Row> read_receipt() const {
+    if (options_.key.empty()) return std::nullopt;
+    return store_.read(receipts_table(), receipt_key(request_, options_),
+                       options_.deadline.value_or(store::no_deadline));
+  }
+
   void look_for_receipt() {
-    if (options_.key.empty()) return;
-    if (const auto receipt = store_.read(receipts_table(), receipt_key(request_, options_),
-                                         options_.deadline.value_or(store::no_deadline)))
+    if (const auto receipt = read_receipt()) result_ = replay(store_, *receipt, request_, options_);
+  }
+
+  /// A batch that wrote nothing may have been any tenant's. So its receipt counts only once this
+  /// batch has run, and has shown that it is no tenant's.
+  void look_for_receipt_in_advance() {
+    const std::optional<store::Row> receipt = read_receipt();
+    if (receipt && (request_.tenant || !ReceiptResult::of(*receipt).records.empty()))
       result_ = replay(store_, *receipt, request_, options_);
   }
 
