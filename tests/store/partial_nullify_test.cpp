@@ -1,8 +1,11 @@
 // A reference can empty its nullable columns and keep the others, also for plain SQL.
 
 #include "support/raw_sql.hpp"
+#include "support/redis_admin.hpp"
+#include "support/servers.hpp"
 
 #include <validates/impl/store/postgres/foreign_keys.hpp>
+#include <validates/store/redis.hpp>
 
 #include <catch2/catch.hpp>
 
@@ -103,6 +106,23 @@ TEST_CASE("an adopted foreign key must empty exactly the nullable columns") {
     CHECK_THROWS_WITH(sql.store().prepare(users.table, users.references),
                       Contains("ON DELETE SET NULL (\"other\")"));
   }
+}
+
+TEST_CASE("a Redis table that keeps some columns of a reference has a format of its own") {
+  const support::RedisServer server;
+  validates::RedisStore store{server.url(), {.accept_data_loss = true}};
+  const auto format_of = [&](const std::string& name) {
+    return support::admin(server, {"HGET", "{validates}:table::" + name, "format"}).at(0);
+  };
+  const Child users{"users", "plans"};
+  Child posts{"posts", "users"};
+  posts.reference.on_erase = OnErase::cascade;
+  store.prepare(key_of("plans"));
+  store.prepare(users.table, users.references);
+  store.prepare(posts.table, posts.references);
+  CHECK(format_of("users") == "3");
+  CHECK(format_of("plans") == "2");
+  CHECK(format_of("posts") == "2");
 }
 
 TEST_CASE("PostgreSQL before 15 refuses only a reference that keeps some columns") {

@@ -195,7 +195,7 @@ TEST_CASE_METHOD(Fixture, "a Redis table that was tampered with is refused", "[s
   const auto [command, why] =
       GENERATE_COPY(::Catch::Generators::table<redis::Command, std::string>({
           {{"FLUSHALL"}, "no such table"},
-          {{"HSET", key, "format", "3"}, "format 3"},
+          {{"HSET", key, "format", "4"}, "format 4"},
           {{"SET", key + ":entries", "x"}, "holds a string"},
       }));
   admin(server, command);

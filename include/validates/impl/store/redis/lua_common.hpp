@@ -7,7 +7,7 @@ namespace validates::store::detail::redis {
 /// Starts every script. Each table view takes three keys (metadata, rows and index entries) and two
 /// arguments (its name, and its definition or digest). The operation's own arguments follow.
 inline constexpr const char* lua_basics = R"lua(
-local FORMAT, FORMAT_WITH_REFERENCES = '1', '2'
+local FORMAT, FORMAT_WITH_REFERENCES, FORMAT_WITH_KEPT_COLUMNS = '1', '2', '3'
 local KEYS, ARGV, call, type, decode = KEYS, ARGV, redis.call, type, cmsgpack.unpack
 local FIRST_ARGUMENT = #KEYS / 3 * 2 + 1
 )lua";
@@ -30,9 +30,10 @@ local function check_key_types()
 end
 
 local function check_format(view_number, format)
-  if format and format ~= FORMAT and format ~= FORMAT_WITH_REFERENCES then
-    refuse('schema', view_number, 'it is stored in format %s, and this version reads %s and %s',
-           format, FORMAT, FORMAT_WITH_REFERENCES)
+  if format and format ~= FORMAT and format ~= FORMAT_WITH_REFERENCES and
+     format ~= FORMAT_WITH_KEPT_COLUMNS then
+    refuse('schema', view_number, 'it is stored in format %s, and this version reads %s to %s',
+           format, FORMAT, FORMAT_WITH_KEPT_COLUMNS)
   end
 end
 

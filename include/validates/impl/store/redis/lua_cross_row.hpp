@@ -28,6 +28,26 @@ end
 /// Adds a view's references to its table, and to the metadata of each parent. The arguments are the
 /// digest that the planned script expects from this view, and the references.
 inline constexpr const char* lua_add_references = R"lua(
+-- A release that reads only the earlier formats would empty a reference's required columns too.
+local function format_for(definition, references)
+  local _, columns = decode(definition)
+  for _, reference in ipairs(references) do
+    for _, each in ipairs(columns) do
+      if reference.on_erase == 'nullify' and not each.nullable and
+         contains(reference.columns, each.name) then
+        return FORMAT_WITH_KEPT_COLUMNS
+      end
+    end
+  end
+  return FORMAT_WITH_REFERENCES
+end
+
+local function raise_format(metadata_key, format)
+  if (call('HGET', metadata_key, 'format') or FORMAT) < format then
+    save_metadata(metadata_key, 'format', format)
+  end
+end
+
 local function operation()
   local definition, packed = stored_definition(1)
   local numbers = check_view(1, definition)
@@ -46,14 +66,15 @@ local function operation()
     referrers = referrers and decode(referrers) or {}
     if not contains(referrers, own_key) then
       table.insert(referrers, own_key)
-      save_metadata(parent, 'format', FORMAT_WITH_REFERENCES, 'referrers', cmsgpack.pack(referrers))
+      raise_format(parent, FORMAT_WITH_REFERENCES)
+      save_metadata(parent, 'referrers', cmsgpack.pack(referrers))
     end
   end
+  if #stored > 0 then raise_format(KEYS[1], format_for(definition, stored)) end
   local knows_all = not numbers and #stored == #wanted
   local digest = knows_all and ARGV[3] or ''
   if #stored > count or knows_all and digest ~= call('HGET', KEYS[1], 'digest') then
-    save_metadata(KEYS[1], 'format', FORMAT_WITH_REFERENCES, 'references', cmsgpack.pack(stored),
-                  'digest', digest)
+    save_metadata(KEYS[1], 'references', cmsgpack.pack(stored), 'digest', digest)
   end
   return {'ok'}
 end
