@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <future>
+#include <string_view>
 #include <thread>
 
 namespace sqlite_wal_test {
@@ -85,6 +87,61 @@ TEST_CASE_METHOD(Writer, "the WAL shrinks once a long read has ended") {
   reader("COMMIT");
   write_megabytes(8);
   CHECK(wal_size() <= 16 * megabyte);
+}
+
+TEST_CASE_METHOD(Writer, "the WAL starts again although another program fills it") {
+  support::RawSqlite other{file};
+  other(
+      "PRAGMA wal_autocheckpoint = 0; PRAGMA synchronous = OFF; CREATE TABLE filler (data);"
+      "INSERT INTO filler VALUES (0)");
+  for (int id = 2; id < 60; ++id) {
+    other("UPDATE filler SET data = randomblob(400000)");
+    REQUIRE(!store.commit({{insertion(table, {id, validates::Bytes{}})}}));
+  }
+  CHECK(wal_size() < 6 * megabyte);
+}
+
+/// While it lives, it watches new connections. Once it is armed, its rival takes the write lock
+/// just before their second transaction.
+class LockThief {
+ public:
+  LockThief() { sqlite3_auto_extension(reinterpret_cast<void (*)()>(watch)); }
+  LockThief(const LockThief&) = delete;
+  LockThief& operator=(const LockThief&) = delete;
+  ~LockThief() { sqlite3_cancel_auto_extension(reinterpret_cast<void (*)()>(watch)); }
+
+  static void arm(support::RawSqlite& connection) {
+    rival = &connection;
+    begins_left = 2;
+  }
+
+ private:
+  static int watch(sqlite3* connection, char** /*error*/, const sqlite3_api_routines* /*api*/) {
+    return sqlite3_trace_v2(connection, SQLITE_TRACE_STMT, note_statement, nullptr);
+  }
+
+  static int note_statement(unsigned /*event*/, void* /*context*/, void* /*statement*/, void* sql) {
+    const std::string_view text = static_cast<const char*>(sql);
+    if (text == "BEGIN IMMEDIATE" && --begins_left == 0) (*rival)("BEGIN IMMEDIATE");
+    return 0;
+  }
+
+  static inline support::RawSqlite* rival = nullptr;
+  static inline int begins_left = 0;
+};
+
+TEST_CASE_METHOD(Writer, "an applied write does not wait out its timeout for a checkpoint") {
+  support::RawSqlite rival{file};
+  const LockThief thief;
+  validates::SqliteStore patient{file, {.timeout = std::chrono::hours{1}}};
+  LockThief::arm(rival);
+  auto write = std::async(std::launch::async, [&] {
+    return patient.commit({{insertion(table, {2, validates::Bytes(5 * megabyte)})}});
+  });
+  // Only a hang lasts this long. The rollback throws unless the rival has taken the lock.
+  CHECK(write.wait_for(std::chrono::seconds{20}) == std::future_status::ready);
+  rival("ROLLBACK");
+  CHECK(!write.get());
 }
 
 /// While it lives, it is the default VFS, and counts the checkpoints of this thread's connections.

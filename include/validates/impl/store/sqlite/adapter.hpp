@@ -25,6 +25,7 @@
 
 #include <sqlite3.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -218,12 +219,14 @@ class Adapter final : public Store {
   /// again.
   void try_checkpoint(WalGrowth growth, Deadline deadline) noexcept {
     try {
-      const std::optional<Pool::Loan> copier = readers_.borrow(deadline);
+      const Deadline start_by =
+          std::min<Deadline>(deadline, std::chrono::steady_clock::now() + time_to_start_checkpoint);
+      const std::optional<Pool::Loan> copier = readers_.borrow(start_by);
       if (!copier) return;
-      std::optional<Pool::Loan> writer = writer_.borrow(deadline);
+      std::optional<Pool::Loan> writer = writer_.borrow(start_by);
       if (!writer) return;
-      (*copier)->wait_until(deadline);
-      (*writer)->wait_until(deadline);
+      (*copier)->wait_until(start_by);
+      (*writer)->wait_until(start_by);
       checkpoint(std::move(*writer), **copier, growth, deadline);
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     }

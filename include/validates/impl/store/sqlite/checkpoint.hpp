@@ -17,8 +17,13 @@
 // that lock when it cannot get it.
 namespace validates::store::detail::sqlite {
 
-/// The commit that takes the WAL past a multiple of this many pages runs a checkpoint.
+/// A connection runs a checkpoint when it finds that the WAL has passed a multiple of this many
+/// pages.
 inline constexpr unsigned pages_between_checkpoints = 1000;
+
+/// A checkpoint waits at most this long for its connections and its lock, since it delays the
+/// answer to a write that has been applied.
+inline constexpr std::chrono::milliseconds time_to_start_checkpoint{250};
 
 inline bool needs_checkpoint(WalGrowth growth) {
   return growth.after / pages_between_checkpoints > growth.before / pages_between_checkpoints;

@@ -35,7 +35,8 @@
 
 namespace validates::store::detail::sqlite {
 
-/// Holds the number of pages in the WAL before and after a commit.
+/// Holds the number of pages in the WAL when a connection last considered a checkpoint, and after
+/// its latest commit. The growth includes what other writers have added.
 struct WalGrowth {
   unsigned before = 0;
   unsigned after = 0;
@@ -57,7 +58,7 @@ class Connection final : public Session {
         opened, [](void* self, int) { return static_cast<Connection*>(self)->pause() ? 1 : 0; },
         this);
     // This hook replaces SQLite's automatic checkpoints. See checkpoint.hpp.
-    sqlite3_wal_hook(opened, note_wal_growth, &wal_growth_);
+    sqlite3_wal_hook(opened, note_wal_size, &wal_pages_);
     switch_to_wal();
     execute({"PRAGMA journal_size_limit = 16777216"});
     execute({sync_each_commit ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL"});
@@ -198,8 +199,14 @@ class Connection final : public Session {
     return sqlite3_exec(database_.get(), undo, nullptr, nullptr, nullptr) == SQLITE_OK;
   }
 
-  /// Returns what the latest commit has added to the WAL, and forgets it.
-  [[nodiscard]] WalGrowth take_wal_growth() { return std::exchange(wal_growth_, {}); }
+  /// Returns how the WAL has grown since the last call, or no growth if nothing was committed. A
+  /// WAL that is smaller has started again.
+  [[nodiscard]] WalGrowth take_wal_growth() {
+    const unsigned pages = std::exchange(wal_pages_, 0);
+    if (pages == 0) return {};
+    const unsigned before = std::exchange(wal_pages_considered_, pages);
+    return {before <= pages ? before : 0, pages};
+  }
 
   /// Runs a checkpoint that waits for nobody, and returns whether it has copied the whole WAL.
   [[nodiscard]] bool copy_wal() {
@@ -209,12 +216,8 @@ class Connection final : public Session {
   }
 
  private:
-  static int note_wal_growth(void* growth, sqlite3* connection, const char* /*schema*/, int pages) {
-    int written = 0;
-    int unused = 0;
-    sqlite3_db_status(connection, SQLITE_DBSTATUS_CACHE_WRITE, &written, &unused, 1);
-    *static_cast<WalGrowth*>(growth) = {static_cast<unsigned>(std::max(pages - written, 0)),
-                                        static_cast<unsigned>(pages)};
+  static int note_wal_size(void* size, sqlite3* /*connection*/, const char* /*schema*/, int pages) {
+    *static_cast<unsigned*>(size) = static_cast<unsigned>(pages);
     return SQLITE_OK;
   }
 
@@ -334,7 +337,8 @@ class Connection final : public Session {
   Terms written_schemas_;
   /// The current transaction has found that erasing from these tables leaves no orphans.
   Terms safe_to_erase_from_;
-  WalGrowth wal_growth_;
+  unsigned wal_pages_ = 0;
+  unsigned wal_pages_considered_ = 0;
   std::minstd_rand random_{std::random_device{}()};
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close_v2};
   std::unordered_map<std::string, Prepared> prepared_;
