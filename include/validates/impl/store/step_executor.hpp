@@ -126,6 +126,10 @@ class StepExecutor {
   virtual std::optional<Row> read_unlocked(const Table& table, const Row& key) {
     return read_for_action(Action::check_absent, table, key);
   }
+  /// Looks for a parent, which must then stay until the transaction ends.
+  virtual bool parent_exists(const Reference& reference, const Row& key) {
+    return read_for_action(Action::check_present, reference.parent, key).has_value();
+  }
 
   /// Calls `Commit::on_altered_row`, if the database may have altered the rows that were written.
   virtual void report_altered_rows(const Commit& /*commit*/, const std::vector<Row>& /*inserted*/) {
@@ -198,7 +202,7 @@ class StepExecutor {
     const Table& table = *reference.child;
     return has_null(key) ||
            (is_same_table(table, reference.parent) && key == project(row, table.primary_key)) ||
-           read_for_action(Action::check_present, reference.parent, key);
+           parent_exists(reference, key);
   }
 
   Violations apply(const Step& step) {

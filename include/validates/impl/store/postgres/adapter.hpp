@@ -208,13 +208,16 @@ class Adapter final : public Store {
     return {.has_decimal_columns = true, .can_change_tenant = borrowed_, .may_hide_rows = true};
   }
 
-  /// A tenant's name lists the schemas that precede the table's in the search path.
+  /// A tenant's name lists the schemas that precede the table's in the search path. A table that
+  /// lacks some of the model's columns has no time units.
   [[nodiscard]] TableTraits traits_of(const Table& table, Deadline deadline) override {
     TableTraits found;
     with_connection(deadline, [&](Connection& session) {
-      const auto binding = bindings_->for_reading(session, table);
+      const auto binding = bindings_->get(session, table);
+      if (binding->stored().columns.empty()) throw_if_any(binding->read_blockers);
       found = {.tenant = binding->stored().earlier_schemas,
                .hides_rows = binding->stored().has_row_security};
+      if (!binding->read_blockers.empty()) return;
       for (std::size_t column = 0; column < table.columns.size(); ++column) {
         const bool is_timestamp = table.columns[column].type == Type::timestamp;
         found.time_units.emplace_back(is_timestamp ? dialect.time_unit(binding->stored(column))
@@ -243,7 +246,7 @@ class Adapter final : public Store {
       try {
         if (loan_.is_inherited()) return;
         loan_->roll_back();
-        if (discards_ || !loan_->reusable()) loan_.discard();
+        if (discards_ || !loan_->reusable() || loan_->has_abandoned_too_many()) loan_.discard();
       } catch (const std::exception&) {
         // Closing the connection also rolls back.
         loan_.discard();

@@ -53,7 +53,8 @@ WHERE c.oid = to_regclass($1))";
 
 /// This query gives a row for each column, or for each label of its enumerated type. A domain
 /// counts as the type at the bottom of its chain, with the constraints and the default that the
-/// chain adds. A NOT NULL that has not been validated says nothing of the stored rows.
+/// chain adds. A NOT NULL that has not been validated says nothing of the stored rows. A `citext`
+/// whose schema the session may not use has only the operators of `text`.
 inline constexpr const char* columns_query = R"(WITH RECURSIVE
 resolved (attnum, type, modifier, not_null, has_default) AS (
   SELECT attnum, atttypid, atttypmod, attnotnull AND NOT EXISTS (SELECT FROM pg_constraint
@@ -66,6 +67,10 @@ resolved (attnum, type, modifier, not_null, has_default) AS (
   FROM resolved JOIN pg_type ON oid = type AND typtype = 'd')
 SELECT a.attname AS name, format_type(r.type, r.modifier) AS declared, r.not_null, r.has_default,
        CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN quote_ident(t.typname)
+         WHEN has_schema_privilege(t.typnamespace, 'USAGE') THEN format_type(r.type, NULL)
+         WHEN t.typtype = 'e' THEN (SELECT format('(coalesce((NULL::%s.%I).%I, NULL))',
+           relnamespace::regnamespace, relname, a.attname) FROM pg_class WHERE oid = a.attrelid)
+         WHEN t.typname = 'citext' THEN 'text'
          ELSE format_type(r.type, NULL) END AS parameter_type,
        CASE WHEN c.collname NOT IN ('C', 'POSIX') THEN c.oid::regcollation END AS locale,
        a.attgenerated <> '' OR a.attidentity = 'a' OR r.type = 'numeric'::regtype

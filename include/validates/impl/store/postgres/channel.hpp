@@ -67,6 +67,13 @@ class Channel {
       exchange(statements);
   }
 
+  /// Forgets the retired statements without freeing them.
+  void abandon_retired() { prepared_.abandon_retired(); }
+
+  /// Returns true if the connection should be closed, so that a pooler frees its abandoned
+  /// statements.
+  [[nodiscard]] bool has_abandoned_too_many() const { return prepared_.has_abandoned_too_many(); }
+
   /// Returns whether libpq will hand a request of these statements, and of a few short ones, to the
   /// operating system in one write. A client then cannot stall in the middle of it. Statements are
   /// prepared beforehand if only their texts are in the way.
@@ -206,10 +213,10 @@ class Channel {
     for (const auto& [statement, kind] : parts) {
       if (kind == Request::Kind::prepare) prepared_.remove(statement->text);
     }
-    if (failure.lacks_prepared_statement()) {
+    const Statement& failed = *parts.front().statement;
+    if (failure.lacks_prepared_statement() && prepared_.should_prepare(failed)) {
       prepared_.disable();
-    } else if (const Statement& failed = *parts.front().statement;
-               failed.checks_versions && !failure.is_unique_violation()) {
+    } else if (failed.checks_versions && !failure.is_unique_violation()) {
       // The statement may have been parsed again without getting as far as its check. A unique
       // violation comes after the check, so the check has run then.
       prepared_.retire(failed.text);

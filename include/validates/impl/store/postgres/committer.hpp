@@ -194,8 +194,8 @@ class Committer {
     const bool is_whole =
         !commit_.on_altered_row && ranges::none_of(commit_.steps, generates_values);
     if (is_whole && commit_.finish) return Rejection{};
-    std::optional<OneTrip> trip =
-        one_trip(commit_, step_bindings_, searches_, is_whole ? Part::whole : Part::before_finish);
+    std::optional<OneTrip> trip = one_trip(session_, commit_, step_bindings_, searches_,
+                                           is_whole ? Part::whole : Part::before_finish);
     if (!trip || !foreign_keys_suffice()) return Rejection{};
     if (trip->ends_in_with_clause) return commit_with_clause(std::move(trip->statements));
 
@@ -324,7 +324,7 @@ class Committer {
     const Commit rest{commit_.finish ? commit_.finish(inserted) : std::vector<Step>{}};
     const StepBindings bindings = bindings_of(rest);
     std::optional<OneTrip> trip =
-        one_trip(rest, bindings, {session_, rest, bindings}, Part::after_finish);
+        one_trip(session_, rest, bindings, {session_, rest, bindings}, Part::after_finish);
     if (!trip) return false;
     const Result last = session_.commit_after(std::move(trip->statements));
     if (last.failed()) throw_if_fault(last);
@@ -402,24 +402,29 @@ class Committer {
 
   std::optional<Failure> apply_steps() {
     if (!guards_.empty() &&
-        byte_size(select_value(session_, guards_.staleness_check("", "stale"),
-                               one_column("listing", "verdict", Type::text))) > 0)
+        !session_.query_all({guards_.staleness_check("", "stale")}).front().text(0, 0).empty())
       return stale_listing();
     SqlStepExecutor executor{session_, bindings_, commit_};
     const std::size_t reads = reads_guarded_by_versions(commit_, step_bindings_);
-    if (reads > 0) {
-      const Statement query = row_versions(commit_, step_bindings_, reads);
-      const Table shape = one_column("versions", "digest", Type::text);
-      const auto digest = [&] {
-        return std::get<std::string>(select_value(session_, query, shape));
-      };
-      for (std::string before, after = digest(); before != after;) {
-        if (auto failure = executor.apply_steps({commit_.steps.data(), reads}, 0)) return failure;
-        before = after;
-        after = digest();
-      }
-    }
+    if (auto failure = reads > 0 ? check_at_one_moment(executor, reads) : std::nullopt)
+      return failure;
     return executor.apply(reads);
+  }
+
+  /// Repeats the first `reads` steps until one fails, or until their rows have not changed
+  /// meanwhile. The rounds are limited, because a borrowed connection has no deadline.
+  std::optional<Failure> check_at_one_moment(SqlStepExecutor& executor, std::size_t reads) {
+    constexpr int max_rounds = 100;
+    const Statement query = row_versions(session_, commit_, step_bindings_, reads);
+    const Table shape = one_column("versions", "digest", Type::text);
+    Value digest = select_value(session_, query, shape);
+    for (int round = 0; round < max_rounds; ++round) {
+      if (auto failure = executor.apply_steps({commit_.steps.data(), reads}, 0)) return failure;
+      const Value before = std::exchange(digest, select_value(session_, query, shape));
+      if (before == digest) return std::nullopt;
+    }
+    throw Retryable{
+        fault(StoreError::Cause::busy, "the rows that a commit has read keep changing")};
   }
 
   Connection& session_;

@@ -7,6 +7,7 @@
 #include <validates/impl/store/postgres/row_security.hpp>
 #include <validates/impl/store/postgres/text_locks.hpp>
 #include <validates/impl/store/postgres/transactions.hpp>
+#include <validates/impl/store/postgres/value_check.hpp>
 #include <validates/impl/store/sql/session.hpp>
 
 #include <fmt/format.h>
@@ -62,11 +63,15 @@ class Connection final : public Session, public Transactions {
     return {.returned = rows.empty() ? std::nullopt : std::optional{std::move(rows.front())}};
   }
 
-  [[nodiscard]] WriteResult erase(const Table& table, const Statement& row) override {
-    WriteResult plain = Session::erase(table, row);
-    if (!plain.refusal || plain.refusal->referring_table.empty()) return plain;
-    const auto whole = erase_with_cascades(*this, table, row, plain.refusal->referring_table);
-    return whole ? write(*whole, table) : plain;
+  [[nodiscard]] WriteResult erase(const Table& table, const Statement& row,
+                                  std::string_view returning) override {
+    WriteResult written = Session::erase(table, row, returning);
+    if (!written.refusal || written.refusal->referring_table.empty()) return written;
+    const Cascades cascades{*this, table, row};
+    if (cascades.erases_from(written.refusal->referring_table))
+      written = write(cascades.erase_all(returning), table);
+    if (written.refusal) cascades.require_grant_on(written.refusal->referring_table);
+    return written;
   }
 
   [[nodiscard]] std::optional<StoredTable> inspect(const Table& table) override {
@@ -86,13 +91,12 @@ class Connection final : public Session, public Transactions {
     if (encoding == "UTF8" || encoding == "SQL_ASCII" || ranges::all_of(text, is_ascii))
       return true;
     const auto bytes = std::as_bytes(std::span{text});
-    Statement converting{"SELECT convert_from($1, 'UTF8') IS NOT NULL"};
-    converting.add_parameter(Type::bytes, Bytes(bytes.begin(), bytes.end()));
-    return is_true(std::move(converting));
+    return is_true(value_check("SELECT convert_from($1, 'UTF8') IS NOT NULL", Type::bytes,
+                               Bytes(bytes.begin(), bytes.end())));
   }
 
   [[nodiscard]] bool passes_check(const std::string& query, const std::string& text) override {
-    return is_true(with_text_parameters(query, {text}));
+    return is_true(value_check(query, Type::text, text));
   }
 
   /// Reports a collation that folds I to a dotless i, as Turkish and Azerbaijani do.
@@ -112,8 +116,9 @@ class Connection final : public Session, public Transactions {
     const std::string locale = folding == Folding::by_type ? "\"default\"" : column.locale;
     for (const char* capital : {"\xC3\x89", "\xD0\x94", "\xCE\xA3"}) {
       if (can_encode(capital)) {
-        return is_true(with_text_parameters(
-            fmt::format("SELECT lower($1::text COLLATE {}) <> $1::text", locale), {capital}));
+        return query_text(with_text_parameters(
+                   fmt::format("SELECT lower($1::text COLLATE {}) <> $1::text", locale),
+                   {capital})) == "t";
       }
     }
     // An encoding without the Latin, Cyrillic and Greek capitals leaves nothing to search for.
@@ -127,7 +132,8 @@ class Connection final : public Session, public Transactions {
     if (folding == Folding::by_type && column.compares_as_text) return false;
     if (folding == Folding::lower_ascii || column.locale.empty()) return true;
     if (!orders_by_bytes_.contains(column.locale)) {
-      const bool answer = is_true({fmt::format("SELECT 'B' < 'a' COLLATE {}", column.locale)});
+      const bool answer =
+          query_text({fmt::format("SELECT 'B' < 'a' COLLATE {}", column.locale)}) == "t";
       orders_by_bytes_[column.locale] = answer;
     }
     return orders_by_bytes_[column.locale];
@@ -181,16 +187,12 @@ class Connection final : public Session, public Transactions {
   Result query(const Statement& statement) {
     std::vector<Statement> queries;
     queries.push_back(statement);
-    return std::move(query_all(std::move(queries)).front());
+    return std::move(query_all(std::move(queries), Rows::any).front());
   }
 
-  /// Runs a query that gives a boolean. The answer is also false if it fails for its values.
-  bool is_true(Statement query) {
-    std::vector<Statement> statements;
-    statements.push_back(std::move(query));
-    const Result result = std::move(exchange_and_undo(std::move(statements)).back());
-    if (result.failed() && !result.is_data_error()) result.raise();
-    return result.ok() && result.text(0, 0) == "t";
+  /// Runs the statements of a `value_check`.
+  bool is_true(std::vector<Statement> check) {
+    return run_and_undo(std::move(check)).back().text(0, 0) == "t";
   }
 
   /// The keys are the names of collations.

@@ -6,6 +6,7 @@
 #include <validates/impl/store/sql/column_forms.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
+#include <validates/impl/store/text_building.hpp>
 #include <validates/store/column_form.hpp>
 #include <validates/store/value.hpp>
 
@@ -94,15 +95,19 @@ inline std::string_view array_as_json(std::string_view widest_item) {
            "to_char(x::float8, '9.9999999999999999EEEE') FROM unnest({0}) x), ',', 'null'), ']') "
            "ELSE to_json({0})::text END";
   }
-  if (widest_item == "timestamp") {
-    return "CASE array_ndims({0}) WHEN 1 THEN to_json(ARRAY(SELECT (to_json(x) #>> '{{}}') || 'Z' "
-           "FROM unnest({0}) x))::text ELSE to_json({0})::text END";
-  }
-  if (widest_item == "timestamptz") {
-    return "CASE array_ndims({0}) WHEN 1 THEN to_json(ARRAY(SELECT (to_json(x AT TIME ZONE 'UTC') "
-           "#>> '{{}}') || 'Z' FROM unnest({0}) x))::text ELSE to_json({0})::text END";
-  }
-  return "to_json({0})::text";
+  if (widest_item != "timestamp" && widest_item != "timestamptz") return "to_json({0})::text";
+  // JSON has no infinite time. Plain SQL can fail with a message of its own only by casting it.
+  const auto with_times = [](std::string_view in_utc) {
+    return concatenate(
+        {"CASE array_ndims({0}) WHEN 1 THEN to_json(ARRAY(SELECT CASE WHEN NOT isfinite(x) THEN "
+         "concat('validates: the array ', {3}, ' has an infinite time, which its member cannot "
+         "hold: ', x)::int::text ELSE (to_json(",
+         in_utc,
+         ") #>> '{{}}') || 'Z' END FROM unnest({0}) x))::text ELSE to_json({0})::text END"});
+  };
+  static const std::string without_zone = with_times("x");
+  static const std::string with_zone = with_times("x AT TIME ZONE 'UTC'");
+  return widest_item == "timestamp" ? without_zone : with_zone;
 }
 
 /// Returns the conversion between a JSON array and an array whose items have this type.

@@ -118,10 +118,18 @@ class GuardedStatement : StatementWriter {
 
  private:
   std::optional<Statement> finish_if_supported(const Step& step, std::string text) {
-    if (!can_run_on_server_ || generates_values(step) ||
+    if (!can_run_on_server_ || generates_values(step) || needs_server_check(step.key) ||
         !binding_.could_hold(table_.primary_key, step.key))
       return std::nullopt;
     return finish(std::move(text));
+  }
+
+  /// A statement that fails for such a key would put the key in the server's log.
+  [[nodiscard]] bool needs_server_check(const Row& key) const {
+    for (std::size_t at = 0; at < key.size(); ++at) {
+      if (binding_.server_check(table_.primary_key[at], key[at]) != nullptr) return true;
+    }
+    return false;
   }
 
   /// Returns the list of an insert's values, in the order of the columns.
@@ -174,6 +182,8 @@ class GuardedStatement : StatementWriter {
       }
       append_parts(where, {is_text ? binding_.dialect->bytewise_collation : "", " ", how, " ",
                            operand_sql(column, operand)});
+      // The column is compared as text, whatever its own type.
+      if (is_text && std::holds_alternative<Value>(operand)) parameters_.back().sql_type.clear();
     };
     add(" AND (", condition.relation, condition.operand);
     for (const Value& other : condition.alternatives) add(" OR ", Relation::equal, other);

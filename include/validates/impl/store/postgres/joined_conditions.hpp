@@ -1,7 +1,7 @@
 #pragma once
 
 #include <validates/impl/store/postgres/literals.hpp>
-#include <validates/impl/store/postgres/statements.hpp>
+#include <validates/impl/store/postgres/parameter_types.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 
@@ -65,8 +65,7 @@ inline void append_condition_for_all(Statement& query, std::string_view conditio
     query.add_parameter(Type::text, std::move(array).take());
     arrays.push_back(fmt::format("${}::text[]", query.parameters.size()));
     names.push_back(fmt::format("value{}", at));
-    values.push_back(
-        fmt::format("(validates_each.value{}::{})", at, sql_type_of(lists.front()[at])));
+    values.push_back(cast_text("validates_each." + names.back(), sql_type_of(lists.front()[at])));
   }
   query.text += fmt::format(
       "NOT EXISTS (SELECT FROM unnest({}) AS validates_each ({}) WHERE ({}) IS NOT TRUE)",

@@ -68,10 +68,10 @@ inline bool fits_one_statement(const std::vector<Step>& steps) {
 
 /// Returns two statements for the reads that are guarded by versions. The first saves the versions,
 /// and the second fails if they have changed.
-inline std::pair<Statement, Statement> version_comparison(const Commit& commit,
+inline std::pair<Statement, Statement> version_comparison(Session& session, const Commit& commit,
                                                           const StepBindings& bindings,
                                                           std::size_t reads) {
-  Statement saving = row_versions(commit, bindings, reads);
+  Statement saving = row_versions(session, commit, bindings, reads);
   Statement comparing = saving;
   saving.text = fmt::format("SELECT set_config('validates.versions', ({}), true)", saving.text);
   comparing.text = fmt::format(
@@ -81,11 +81,12 @@ inline std::pair<Statement, Statement> version_comparison(const Commit& commit,
 }
 
 /// Appends a statement for each step. Returns false if the client must execute one of them.
-inline bool append_steps(OneTrip& trip, const Commit& commit, const StepBindings& bindings,
-                         const SpellingSearches& searches, GuardedStatement::Options options) {
+inline bool append_steps(OneTrip& trip, Session& session, const Commit& commit,
+                         const StepBindings& bindings, const SpellingSearches& searches,
+                         GuardedStatement::Options options) {
   const std::size_t reads = reads_guarded_by_versions(commit, bindings);
-  auto [saving, comparing] =
-      reads > 0 ? version_comparison(commit, bindings, reads) : std::pair<Statement, Statement>{};
+  auto [saving, comparing] = reads > 0 ? version_comparison(session, commit, bindings, reads)
+                                       : std::pair<Statement, Statement>{};
   if (reads > 0) trip.statements.push_back(std::move(saving));
   for (std::size_t at = 0; at < commit.steps.size(); ++at) {
     const Step& step = commit.steps[at];
@@ -136,7 +137,8 @@ inline bool reply_fits_buffers(const Commit& commit, const StepBindings& binding
 enum class Part : std::uint8_t { whole, before_finish, after_finish };
 
 /// Returns the statements for the steps, or nothing if they can only be applied one by one.
-inline std::optional<OneTrip> one_trip(const Commit& commit, const StepBindings& bindings,
+inline std::optional<OneTrip> one_trip(Session& session, const Commit& commit,
+                                       const StepBindings& bindings,
                                        const SpellingSearches& searches, Part part) {
   bool has_triggers = false;
   for (const auto& binding : bindings) {
@@ -164,7 +166,7 @@ inline std::optional<OneTrip> one_trip(const Commit& commit, const StepBindings&
     if (!clause) return std::nullopt;
     trip.statements.push_back(std::move(*clause));
     trip.ends_in_with_clause = true;
-  } else if (!append_steps(trip, commit, bindings, searches, options)) {
+  } else if (!append_steps(trip, session, commit, bindings, searches, options)) {
     return std::nullopt;
   }
   // The server needs several times a script's size in memory.

@@ -60,6 +60,14 @@ class PreparedNames {
     return statements;
   }
 
+  /// Counts what was retired, and forgets it. Once there are too many names, all are retired.
+  void abandon_retired() {
+    if (names_.size() > max_prepared) retire_all();
+    abandoned_ += std::exchange(retired_, {}).size();
+  }
+
+  [[nodiscard]] bool has_abandoned_too_many() const { return abandoned_ > max_prepared; }
+
   /// Stops preparing statements, because the server session does not keep them.
   void disable() {
     enabled_ = false;
@@ -78,6 +86,7 @@ class PreparedNames {
   bool enabled_;
   std::string prefix_ = random_prefix();
   std::size_t count_ = 0;
+  std::size_t abandoned_ = 0;
   /// This maps a statement's text to its name.
   std::map<std::string, std::string> names_;
   std::vector<std::string> retired_;

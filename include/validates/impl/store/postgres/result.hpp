@@ -61,7 +61,8 @@ class Result {
     std::optional<std::string_view> text;
   };
 
-  /// Makes the result of a statement that has succeeded with one row, or without fields, with none.
+  /// Makes a successful result that has one row of these fields. If there are no fields, the result
+  /// has no row.
   static Result of_row(std::vector<Field> fields) {
     Result made{PQmakeEmptyPGresult(nullptr, PGRES_TUPLES_OK)};
     std::vector<PGresAttDesc> columns(fields.size());
@@ -112,11 +113,6 @@ class Result {
   [[nodiscard]] bool reports_changed_table() const {
     return field(PG_DIAG_SQLSTATE) == "42704" &&
            message().find(table_changed_message) != std::string_view::npos;
-  }
-
-  /// True if the statement itself was sound, and failed for the values that it was given.
-  [[nodiscard]] bool is_data_error() const {
-    return field(PG_DIAG_SQLSTATE).starts_with("22") || refusal();
   }
 
   /// Returns the error as a refusal, if a constraint or a trigger raised it.

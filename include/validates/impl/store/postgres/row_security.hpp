@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/impl/store/postgres/literals.hpp>
+#include <validates/impl/store/postgres/parameter_types.hpp>
 #include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
@@ -52,9 +53,10 @@ class VisibilityQuery : StatementWriter {
   VisibilityQuery(const TableBinding& binding, const std::map<std::size_t, Value>& shared)
       : StatementWriter{binding} {
     for (const auto& [column, value] : shared) {
-      values_.push_back(fmt::format("({})::{} AS {}", bind_assigned(column, value),
-                                    binding.stored(column).parameter_type,
-                                    binding.sql_columns[column]));
+      values_.push_back(fmt::format(
+          "{} AS {}",
+          cast_text(bind_assigned(column, value), binding.stored(column).parameter_type),
+          binding.sql_columns[column]));
       names_.add(Type::text, table_.columns[column].name);
     }
   }

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <validates/impl/store/postgres/joined_conditions.hpp>
 #include <validates/impl/store/postgres/literals.hpp>
+#include <validates/impl/store/postgres/parameter_types.hpp>
 #include <validates/impl/store/postgres/result.hpp>
 #include <validates/impl/store/postgres/statements.hpp>
 #include <validates/impl/store/sql/session.hpp>
@@ -104,17 +106,28 @@ END)";
       values_.add(parameter.type, parameter.value);
   }
 
-  /// PL/pgSQL takes a placeholder for the variable of that name, so the text needs no change.
+  /// PL/pgSQL takes a placeholder for the variable of that name. A variable whose type has no name
+  /// that the session may use is a text, which the statement converts.
   void add_branch(std::int64_t number, const Statement& statement) {
     const auto out = std::back_inserter(branches_);
     fmt::format_to(out, "\n    WHEN '{}' THEN DECLARE", number);
-    for (std::size_t at = 1; const Parameter& parameter : statement.parameters) {
-      fmt::format_to(out, R"( "${0}" {1} := validates_values[validates_at + {0}];)", at++,
-                     sql_type_of(parameter));
+    Terms values;
+    bool converts = false;
+    for (const Parameter& parameter : statement.parameters) {
+      const std::string_view type = sql_type_of(parameter);
+      const std::size_t at = values.size() + 1;
+      fmt::format_to(out, R"( "${0}" {1} := validates_values[validates_at + {0}];)", at,
+                     is_type_name(type) ? type : "text");
+      values.push_back(fmt::format("${}", at));
+      if (is_type_name(type)) continue;
+      values.back() = cast_text(values.back(), type);
+      converts = true;
     }
+    const std::string text =
+        converts ? replace_placeholders(statement.text, values) : statement.text;
     const bool gives_row =
         statement.text.starts_with("SELECT") || statement.text.starts_with("WITH");
-    fmt::format_to(out, " BEGIN {}{};{} validates_at := validates_at + {}; END;", statement.text,
+    fmt::format_to(out, " BEGIN {}{};{} validates_at := validates_at + {}; END;", text,
                    gives_row ? " INTO validates_row" : "", gives_row && keeps_rows_ ? keep_row : "",
                    statement.parameters.size() + 1);
   }

@@ -12,12 +12,6 @@
 // These functions build and measure the lists of statements that go to the server together.
 namespace validates::store::detail::postgres {
 
-/// Returns the type that a parameter needs if its value arrives inside an array of texts.
-inline std::string_view sql_type_of(const Parameter& parameter) {
-  if (!parameter.sql_type.empty()) return parameter.sql_type;
-  return parameter.type == Type::integer ? "int8" : "text";
-}
-
 /// Adds a statement that has no parameters.
 inline void append_statement(std::vector<Statement>& statements, std::string_view text) {
   statements.push_back({std::string{text}});

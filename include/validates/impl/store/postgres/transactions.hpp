@@ -63,13 +63,22 @@ class Transactions : public Channel {
   /// Starts a call of the store, or another attempt at one.
   void start_attempt() {
     relied_on_.clear();
-    deallocate_retired();
+    // A pooler gives statements other names on the server, so DEALLOCATE would fail behind it.
+    if (session_lock_timeout_) {
+      deallocate_retired();
+    } else {
+      abandon_retired();
+    }
   }
 
-  /// Runs one or more queries in one round trip, and returns a result for each. If there are
-  /// several, each must give at most one row.
-  [[nodiscard]] std::vector<Result> query_all(std::vector<Statement> queries) {
-    if (begun_) return succeeded(run_framed(std::move(queries), {.rows = Rows::one_each}));
+  /// Says which rows the caller wants from a list of statements.
+  enum class Rows : std::uint8_t { none, one_each, any };
+
+  /// Runs one or more queries in one round trip, and returns a result for each. Only a single query
+  /// may give more than one row, and it needs `Rows::any`.
+  [[nodiscard]] std::vector<Result> query_all(std::vector<Statement> queries,
+                                              Rows rows = Rows::one_each) {
+    if (begun_) return succeeded(run_framed(std::move(queries), {.rows = rows}));
     const auto count = std::ssize(queries);
     // The check can come first, since it keeps migrations out and takes its snapshot after it has
     // the locks.
@@ -79,7 +88,7 @@ class Transactions : public Channel {
       first.text.insert(0, table_locks_);
     }
     queries.insert(queries.begin(), std::move(first));
-    std::vector<Result> results = succeeded(exchange_and_undo(std::move(queries), Rows::one_each));
+    std::vector<Result> results = succeeded(exchange_and_undo(std::move(queries), rows));
     results.erase(results.begin() + 1 + count, results.end());
     results.erase(results.begin());
     return results;
@@ -134,9 +143,6 @@ class Transactions : public Channel {
         std::move(statements),
         {.opening = nested_ ? "SAVEPOINT validates" : "BEGIN ISOLATION LEVEL READ COMMITTED"}));
   }
-
-  /// Says which rows the caller wants from a list of statements.
-  enum class Rows : std::uint8_t { none, one_each, any };
 
   /// Says what becomes of the transaction that `run_transaction` starts, unless it fails.
   enum class Ending : bool { commit, stay_open };

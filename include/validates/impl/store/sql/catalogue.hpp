@@ -12,7 +12,8 @@ struct StoredColumn {
   /// The type is spelled as in SQL, such as "character varying(40)".
   std::string declared{};
   /// This is the type without its length or precision. It is empty unless the database may need to
-  /// be told the type of a parameter.
+  /// be told the type of a parameter. For an enumerated type that the session may not name, it is a
+  /// null of that type, in parentheses.
   std::string parameter_type{};
   bool nullable = false;
   bool has_default = false;
@@ -78,7 +79,7 @@ struct StoredForeignKey {
   std::string on_delete{};
   /// True if the key may be checked only when the transaction commits.
   bool deferrable = false;
-  /// True if a setting of the session may keep the database from checking the key.
+  /// True if the session applies replicated changes, so that the database does not check this key.
   bool is_skipped = false;
   std::vector<std::string> columns{};
   std::vector<std::string> parent_columns{};
@@ -115,7 +116,8 @@ struct StoredTable {
   /// True if the table's own ON CONFLICT clause would replace a conflicting row or ignore the new
   /// one.
   bool resolves_conflicts = false;
-  /// True if a setting of the session keeps foreign keys from acting when a row is erased.
+  /// True if other tables refer to this one and the session applies replicated changes. An erase
+  /// would then neither cascade nor be refused, and would leave orphans.
   bool ignores_children = false;
   /// False if the session lacks the privilege to lock the rows that it reads.
   bool can_lock_rows = true;

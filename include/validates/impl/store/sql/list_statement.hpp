@@ -175,7 +175,11 @@ class ListStatement : ValueMatcher {
   }
 
   std::string position_sql(std::size_t column, const Value& value) {
-    if (needs_text(column)) return bind(Type::text, value);
+    if (needs_text(column)) {
+      std::string placeholder = bind(Type::text, value);
+      parameters_.back().sql_type = binding_.stored(column).parameter_type;
+      return placeholder;
+    }
     return binding_.is_inexact(column) ? integer_sql(value) : bind(column, value);
   }
 

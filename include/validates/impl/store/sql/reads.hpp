@@ -37,6 +37,17 @@ inline bool passes_server_check(Session& session, const TableBinding& binding, s
   return query == nullptr || session.passes_check(*query, std::get<std::string>(value));
 }
 
+/// Makes those checks of values in these columns that only the server can make.
+inline bool server_can_hold(Session& session, const TableBinding& binding,
+                            const std::vector<std::size_t>& columns, const Row& values) {
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (!can_encode(session, values[at]) ||
+        !passes_server_check(session, binding, columns[at], values[at]))
+      return false;
+  }
+  return true;
+}
+
 /// Returns the binding with which to look up these values, or null if no row can have them. Before
 /// it concludes that a column cannot hold a value, it reads the catalogue again, since a migration
 /// may have widened the column.
@@ -49,11 +60,7 @@ inline std::shared_ptr<const TableBinding> binding_for_lookup(
     throw_if_any(binding->read_blockers);
     if (!binding->could_hold(columns, values)) return nullptr;
   }
-  for (std::size_t at = 0; at < values.size(); ++at) {
-    if (!can_encode(session, values[at]) ||
-        !passes_server_check(session, *binding, columns[at], values[at]))
-      return nullptr;
-  }
+  if (!server_can_hold(session, *binding, columns, values)) return nullptr;
   for (std::size_t which = 0; !values.empty() && which < table.indexes.size(); ++which) {
     if (table.indexes[which].columns.front() == columns.front() &&
         binding->misses_spellings(which, values.front()))

@@ -87,9 +87,10 @@ class Session {
   [[nodiscard]] virtual WriteResult write(const Statement& statement, const Table& shape) = 0;
 
   /// Runs a DELETE of the row that `row` selects. That is a FROM and a WHERE clause, in which the
-  /// table is `t`.
-  [[nodiscard]] virtual WriteResult erase(const Table& table, const Statement& row) {
-    return write({"DELETE" + row.text, row.parameters}, table);
+  /// table is `t`. `returning` is a RETURNING clause, or is empty.
+  [[nodiscard]] virtual WriteResult erase(const Table& table, const Statement& row,
+                                          std::string_view returning) {
+    return write({("DELETE" + row.text).append(returning), row.parameters}, table);
   }
 
   virtual void execute(const Statement& statement) = 0;

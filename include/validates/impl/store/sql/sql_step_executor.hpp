@@ -118,6 +118,30 @@ class SqlStepExecutor final : public StepExecutor {
     return locked || !unlocked ? std::move(locked) : read("");
   }
 
+  /// While the foreign key is skipped, only the lock on the parent keeps it from being erased.
+  bool parent_exists(const Reference& reference, const Row& key) override {
+    const Table& parent = reference.parent;
+    if (!read_for_action(Action::check_present, parent, key)) return false;
+    const auto child = binding_with_foreign_key(session_, bindings_, reference);
+    if (backing_foreign_key(*child, reference)->is_skipped && !can_lock(parent, key)) {
+      throw schema_error(
+          *reference.child,
+          fmt::format(
+              "a write could leave an orphan, because session_replication_role is replica and the "
+              "role may not lock the parent; set it to origin, or let the role update '{}'",
+              parent.name));
+    }
+    return true;
+  }
+
+  /// Returns whether the session can lock a row that it has found.
+  bool can_lock(const Table& table, const Row& key) {
+    const auto binding = bindings_.for_reading(session_, table);
+    return binding->stored().can_lock_rows &&
+           (!binding->stored().has_row_security ||
+            read_row(session_, bindings_, table, key, session_.dialect().read_lock));
+  }
+
   void report_altered_rows(const Commit& commit, const std::vector<Row>& inserted) override {
     if (!may_alter_rows(session_, bindings_, commit)) return;
     for (const auto& [step, table, key] : written_rows(commit, inserted)) {
@@ -155,7 +179,7 @@ class SqlStepExecutor final : public StepExecutor {
 
   WriteRefusal erase(const Table& table, const Row& key) override {
     const auto binding = bindings_.for_writing(session_, table);
-    return violation_from(session_.erase(table, StatementWriter{*binding}.row_with_key(key)),
+    return violation_from(session_.erase(table, StatementWriter{*binding}.row_with_key(key), ""),
                           *binding);
   }
 
@@ -164,7 +188,8 @@ class SqlStepExecutor final : public StepExecutor {
     const auto binding = bindings_.for_writing(session_, table);
     if (binding->stored().can_lock_rows && !binding->stored().has_row_security)
       return erase(table, key);
-    WriteResult written = session_.write(StatementWriter{*binding}.erase_returning(key), table);
+    WriteResult written = session_.erase(table, StatementWriter{*binding}.row_with_key(key),
+                                         StatementWriter{*binding}.returning_clause());
     row = written.refusal ? read_row(session_, bindings_, table, key) : std::move(written.returned);
     return row ? violation_from(written, *binding) : std::nullopt;
   }

@@ -133,9 +133,8 @@ class StatementWriter {
   /// Returns the FROM and WHERE clauses that select one row.
   Statement row_with_key(const Row& key) && { return finish(from() + where_key(key)); }
 
-  Statement erase_returning(const Row& key) && {
-    return finish(
-        fmt::format("DELETE{}{} RETURNING {}", from(), where_key(key), result_columns(qualified_)));
+  [[nodiscard]] std::string returning_clause() const {
+    return " RETURNING " + result_columns(qualified_);
   }
 
  protected:

@@ -120,12 +120,13 @@ class Connection final : public Session {
     return written;
   }
 
-  [[nodiscard]] WriteResult erase(const Table& table, const Statement& row) override {
+  [[nodiscard]] WriteResult erase(const Table& table, const Statement& row,
+                                  std::string_view returning) override {
     if (borrowed_ && !ranges::contains(safe_to_erase_from_, table_name(table))) {
       require_enforced_foreign_keys(*this, schema_of(table), table);
       safe_to_erase_from_.push_back(table_name(table));
     }
-    WriteResult written = Session::erase(table, row);
+    WriteResult written = Session::erase(table, row, returning);
     if (written.refusal && written.refusal->constraint == broken_reference().text)
       written.refusal->referring_table = blocking_table(*this, schema_of(table), table.name, row);
     return written;
