@@ -37,6 +37,8 @@ class ModelSet {
   [[nodiscard]] std::vector<store::Mismatch> verify_tables() const;
   [[nodiscard]] std::string ddl() const;
 
+  [[nodiscard]] bool has_tenants() const { return has_tenants_; }
+
  private:
   void find_links_to_tenants();
 
@@ -46,6 +48,7 @@ class ModelSet {
       const TableMapping* only = nullptr) const;
 
   std::vector<std::shared_ptr<TableMapping>> mappings_;
+  bool has_tenants_ = false;
 };
 
 }  // namespace validates::detail

@@ -84,6 +84,7 @@ void create_in_order(const std::vector<const TableMapping*>& mappings) {
 
 TableMapping& ModelSet::add(std::shared_ptr<TableMapping> mapping) {
   mapping->set = this;
+  has_tenants_ = has_tenants_ || mapping->tenant;
   return *mappings_.emplace_back(std::move(mapping));
 }
 
