@@ -231,6 +231,19 @@ TEST_CASE_METHOD(Fixture, "a tenant sees and changes only its own rows") {
   CHECK((last.records.at(0).id == 2 && !last.next));
 }
 
+TEST_CASE_METHOD(Fixture, "a row with neither a tenant nor a parent is no tenant's") {
+  const App mine = app.within(7);
+  const auto& my_stars = mine.of<Star>();
+  REQUIRE(stars.insert({1, "Issue", {}}).applied());
+  CHECK(!my_stars.find(1));
+  CHECK(summary(my_stars.erase(1)) == "conflict :not_found");
+
+  CHECK(summary(my_stars.insert({2, "Issue", {}})) == "conflict target:required");
+  CHECK(summary(my_stars.insert({2, "Page", 1})) == "conflict target:required");
+  REQUIRE(my_stars.insert({2, "Project", 1}).applied());
+  CHECK(summary(my_stars.update({2, "Project", {}})) == "conflict target:required");
+}
+
 TEST_CASE_METHOD(Fixture, "a tenant's keys are its own") {
   const auto write_as = [&](Id tenant, Id project) {
     const App own = app.within(tenant);

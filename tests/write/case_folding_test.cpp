@@ -212,7 +212,7 @@ TEST_CASE("only a step that may give a row new text beyond ASCII needs the searc
   detail::sqlite::Connection session{sql.get()};
   const auto binding = detail::BindingCache{}.get(session, table);
   const auto needs = [&](const Step& step) {
-    return detail::may_need_spelling_search(step, *binding);
+    return detail::may_need_spelling_search(step, *binding, 0);
   };
   const auto update = [&](const Assignment& assignment,
                           const std::vector<Condition>& conditions = {}) {

@@ -8,6 +8,7 @@
 namespace validates::detail {
 
 class Attempt;
+struct ParentLink;
 
 /// Decides which rows of a table exist for one tenant. A model without an `is::tenant` belongs to
 /// the tenants of its ancestors, and is shared by all if none of them has one.
@@ -19,6 +20,10 @@ struct TenantView {
   Attempt* attempt = nullptr;
 
   [[nodiscard]] bool shows(const store::Row& row) const;
+
+  /// Returns the first link that could give the row a tenant, if the row uses no such link. No
+  /// tenant is shown that row. Returns null otherwise, and if all rows exist.
+  [[nodiscard]] const ParentLink* link_to_missing_owner(const store::Row& row) const;
 
   /// Returns the lookup for the tenant's own part of a listing, and that of a unique value as it
   /// is. Throws `std::invalid_argument` if no index can keep the tenants apart.

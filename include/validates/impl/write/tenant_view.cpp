@@ -5,6 +5,7 @@
 #include <validates/impl/store/table_validation.hpp>
 
 #include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/any_of.hpp>
 
 #include <cstddef>
 #include <optional>
@@ -54,8 +55,18 @@ bool shows_listed_parent(const TenantView& view, const store::Index& index,
 bool TenantView::shows(const store::Row& row) const {
   if (tenant == nullptr) return true;
   if (mapping.tenant) return row[*mapping.tenant] == *tenant;
-  return ranges::all_of(links_to_tenant(mapping),
+  return link_to_missing_owner(row) == nullptr &&
+         ranges::all_of(links_to_tenant(mapping),
                         [&](const ParentLink* link) { return shows_parent(*this, *link, row); });
+}
+
+const ParentLink* TenantView::link_to_missing_owner(const store::Row& row) const {
+  if (tenant == nullptr) return nullptr;
+  const std::vector<const ParentLink*> links = links_to_tenant(mapping);
+  const auto is_used = [&](const ParentLink* link) {
+    return mapping.relations->refers_to_any_kind(*link, row);
+  };
+  return links.empty() || ranges::any_of(links, is_used) ? nullptr : links.front();
 }
 
 IndexLookup TenantView::narrowed(IndexLookup lookup) const {

@@ -144,6 +144,10 @@ struct Relations {
   /// lacks them is not reported.
   std::vector<store::Index> spare_indexes;
   ModelHooks hooks;
+
+  /// Returns whether the row refers to a parent through this link, or through one for another kind
+  /// on the same columns.
+  [[nodiscard]] bool refers_to_any_kind(const ParentLink& link, const store::Row& row) const;
 };
 
 std::vector<std::size_t> columns_of(const TableMapping& mapping,

@@ -66,14 +66,6 @@ inline bool may_need_spelling_search(const Step& step, const TableBinding& bindi
   return text == nullptr || has_other_spellings(index, *text);
 }
 
-/// Does the same for all the indexes of the step's table.
-inline bool may_need_spelling_search(const Step& step, const TableBinding& binding) {
-  for (std::size_t which = 0; which < binding.table.indexes.size(); ++which) {
-    if (may_need_spelling_search(step, binding, which)) return true;
-  }
-  return false;
-}
-
 /// Applies steps inside a transaction that the caller begins and ends.
 class SqlStepExecutor final : public StepExecutor {
  public:

@@ -9,7 +9,6 @@
 
 #include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/count_if.hpp>
-#include <range/v3/algorithm/none_of.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -43,9 +42,11 @@ bool has_unknown_kind(const RelatedWrite& write, const ParentLink& link) {
   if (write.before != nullptr &&
       store::project(*write.before, with_kind) == store::project(*write.after, with_kind))
     return false;
-  return ranges::none_of(write.access.mapping.relations->parents, [&](const ParentLink& other) {
-    return other.reference.columns == columns && other.parent_key(*write.after);
-  });
+  return !write.access.mapping.relations->refers_to_any_kind(link, *write.after);
+}
+
+const ParentLink* link_to_missing_owner(const RelatedWrite& write) {
+  return TenantView{write.access.mapping, write.access.tenant}.link_to_missing_owner(*write.after);
 }
 
 /// Returns whether a parent that exists could still be none for this child.
@@ -110,7 +111,7 @@ bool RelatedWrite::lacks_unchecked_parent() const {
         (must_read && new_parent_key(*this, link) && !read_parent(at, *after)))
       return true;
   }
-  return false;
+  return link_to_missing_owner(*this) != nullptr;
 }
 
 std::optional<RowId> RelatedWrite::report_missing_parents(Report& report) const {
@@ -126,6 +127,9 @@ std::optional<RowId> RelatedWrite::report_missing_parents(Report& report) const 
     report_missing_parent(access.mapping, link.reference, report);
     if (!first) first = parent_id(link.reference, *after);
   }
+  const ParentLink* to_owner = link_to_missing_owner(*this);
+  if (to_owner != nullptr && unknown_kinds.empty())
+    report_missing_parent(access.mapping, to_owner->reference, report);
   return first;
 }
 

@@ -10,6 +10,7 @@
 
 #include <fmt/format.h>
 #include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
 #include <range/v3/algorithm/count.hpp>
 
@@ -30,6 +31,12 @@ std::optional<store::Row> ParentLink::parent_key(const store::Row& child) const 
   store::Row key = store::project(child, reference.columns);
   if (store::detail::has_null(key) || !store::detail::passes_all(kind, child)) return std::nullopt;
   return key;
+}
+
+bool Relations::refers_to_any_kind(const ParentLink& link, const store::Row& row) const {
+  return ranges::any_of(parents, [&](const ParentLink& other) {
+    return other.reference.columns == link.reference.columns && other.parent_key(row);
+  });
 }
 
 IndexLookup ParentLink::children_of(const store::Row& key) const {
