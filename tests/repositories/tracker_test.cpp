@@ -241,7 +241,8 @@ TEST_CASE_METHOD(Fixture, "a row with neither a tenant nor a parent is no tenant
   CHECK(summary(my_stars.insert({2, "Issue", {}})) == "conflict target:required");
   CHECK(summary(my_stars.insert({2, "Page", 1})) == "conflict target:required");
   REQUIRE(my_stars.insert({2, "Project", 1}).applied());
-  CHECK(summary(my_stars.update({2, "Project", {}})) == "conflict target:required");
+  CHECK(summary(my_stars.modify(2, [](Star& star) { star.target.reset(); })) ==
+        "conflict target:required");
 }
 
 TEST_CASE_METHOD(Fixture, "a tenant's keys are its own") {

@@ -154,7 +154,7 @@ pid_t Server::spawn() const {
   return process;
 }
 
-bool Server::comes_up() {
+bool Server::comes_up() const {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::minutes{2};
   while (log().find(program_.ready) == std::string::npos) {
     siginfo_t ended{};

@@ -56,7 +56,7 @@ class Server {
 
  private:
   [[nodiscard]] pid_t spawn() const;
-  [[nodiscard]] bool comes_up();
+  [[nodiscard]] bool comes_up() const;
   void signal(int number) const;
   void reap();
 
