@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/description.hpp>
+#include <validates/detail/rules/review/cross_row_flaws.hpp>
 #include <validates/detail/rules/secret_members.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
 #include <validates/detail/write/declared_keys.hpp>
