@@ -24,7 +24,7 @@ struct InboxWorker;
 }  // namespace detail
 
 /// Handles each message once, and the messages of a stream in order. Threads can share an inbox,
-/// and processes share one by its name. Each tenant has its own.
+/// and processes share one by its name. Each PostgreSQL search path has its own.
 class Inbox {
  public:
   /// Creates the inbox's tables. `handler` is like the function of `transact`: it may run again,

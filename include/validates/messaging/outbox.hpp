@@ -23,7 +23,7 @@ struct OutboxOptions {
 };
 
 /// Commits messages with the writes that cause them, and relays them afterwards. Threads can share
-/// an outbox, and processes share one by its name. Each tenant has its own.
+/// an outbox, and processes share one by its name. Each PostgreSQL search path has its own.
 class Outbox {
  public:
   /// Creates the outbox's tables.

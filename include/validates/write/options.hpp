@@ -12,7 +12,7 @@ namespace validates {
 struct WriteOptions {
   /// The idempotency key. A write that repeats it gets the first result. An empty key means no key.
   std::string key{};
-  /// The caller's tenant. Keys of different scopes never meet.
+  /// This says whose key it is, such as a client's id. Keys of different scopes never meet.
   std::string scope{};
   /// If set, this text stands for the caller's values when a repeat is compared with the first
   /// request. A write that has a key and takes a function needs it.

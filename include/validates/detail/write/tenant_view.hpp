@@ -21,8 +21,8 @@ struct TenantView {
 
   [[nodiscard]] bool shows(const store::Row& row) const;
 
-  /// Returns the first link that could give the row a tenant, if the row uses no such link. No
-  /// tenant is shown that row. Returns null otherwise, and if all rows exist.
+  /// Returns the first link through which the row could inherit the tenant, if the view does not
+  /// show the row. Returns null otherwise, and for a model that has a tenant of its own.
   [[nodiscard]] const ParentLink* link_to_missing_owner(const store::Row& row) const;
 
   /// Returns the lookup for the tenant's own part of a listing, and that of a unique value as it

@@ -1,12 +1,16 @@
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/write/cross_row/counters.hpp>
+#include <validates/detail/write/cross_row/model_set.hpp>
 #include <validates/detail/write/cross_row/numbering.hpp>
 #include <validates/detail/write/draft.hpp>
 #include <validates/detail/write/listing/list_rows.hpp>
 #include <validates/detail/write/row_staging.hpp>
 #include <validates/impl/write/cross_row/cross_row_draft.hpp>
 #include <validates/impl/write/cross_row/erasure.hpp>
+#include <validates/impl/write/row_owner.hpp>
+
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +25,20 @@
 #include <range/v3/algorithm/contains.hpp>
 
 namespace validates::detail {
+namespace {
+
+void check_erase_stays_in_tenant(const TableAccess& table, const store::Row& row) {
+  const TableMapping& mapping = table.mapping;
+  if (OwnerSearch{{mapping, table.tenant, &table.attempt}}.of(row) != Owner::all_tenants) return;
+  if (const TableMapping* reached = mapping.set->tenants_table_below(mapping)) {
+    throw std::invalid_argument{
+        fmt::format("a shared record of {} must be erased outside within, since that can change "
+                    "any tenant's {}",
+                    mapping.table.name, reached->table.name)};
+  }
+}
+
+}  // namespace
 
 RowStaging::RowStaging(const TableAccess& table, std::string_view operation,
                        std::optional<std::int64_t> version)
@@ -114,6 +132,7 @@ bool RowStaging::recount_row() {
 }
 
 bool RowStaging::erase_row() {
+  if (table_.tenant != nullptr) check_erase_stays_in_tenant(table_, stored_);
   if (mapping_.set != nullptr && mapping_.relations) {
     start_accepting();
     const std::optional<std::size_t> position = Erasure{table_, write_, key_}.stage(stored_);

@@ -1,29 +1,15 @@
 #include <validates/detail/write/cross_row/relations.hpp>
-#include <validates/detail/write/table_access.hpp>
 #include <validates/detail/write/tenant_view.hpp>
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/table_validation.hpp>
-
-#include <range/v3/algorithm/all_of.hpp>
-#include <range/v3/algorithm/any_of.hpp>
+#include <validates/impl/write/row_owner.hpp>
 
 #include <cstddef>
-#include <optional>
 #include <utility>
 #include <vector>
 
 namespace validates::detail {
 namespace {
-
-bool shows_parent(const TenantView& view, const ParentLink& link, const store::Row& child) {
-  const std::optional<store::Row> key = link.parent_key(child);
-  if (!key) return true;
-  const TableMapping& parent = *link.parent;
-  if (view.attempt != nullptr)
-    return TableAccess{*view.attempt, parent, view.tenant}.read(*key).has_value();
-  const std::optional<store::Row> row = parent.store->read(parent.table, *key);
-  return row && TenantView{parent, view.tenant}.shows(*row);
-}
 
 std::vector<const ParentLink*> links_to_tenant(const TableMapping& mapping) {
   std::vector<const ParentLink*> links;
@@ -53,20 +39,11 @@ bool shows_listed_parent(const TenantView& view, const store::Index& index,
 }  // namespace
 
 bool TenantView::shows(const store::Row& row) const {
-  if (tenant == nullptr) return true;
-  if (mapping.tenant) return row[*mapping.tenant] == *tenant;
-  return link_to_missing_owner(row) == nullptr &&
-         ranges::all_of(links_to_tenant(mapping),
-                        [&](const ParentLink* link) { return shows_parent(*this, *link, row); });
+  return tenant == nullptr || OwnerSearch{*this}.of(row) != Owner::not_this_tenant;
 }
 
 const ParentLink* TenantView::link_to_missing_owner(const store::Row& row) const {
-  if (tenant == nullptr) return nullptr;
-  const std::vector<const ParentLink*> links = links_to_tenant(mapping);
-  const auto is_used = [&](const ParentLink* link) {
-    return mapping.relations->refers_to_any_kind(*link, row);
-  };
-  return links.empty() || ranges::any_of(links, is_used) ? nullptr : links.front();
+  return mapping.tenant || shows(row) ? nullptr : links_to_tenant(mapping).front();
 }
 
 IndexLookup TenantView::narrowed(IndexLookup lookup) const {

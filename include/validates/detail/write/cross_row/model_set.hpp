@@ -39,6 +39,10 @@ class ModelSet {
 
   [[nodiscard]] bool has_tenants() const { return has_tenants_; }
 
+  /// Returns a table that belongs to tenants, and that an erase from this one can change by a
+  /// cascade or a nullify. Returns null if there is none.
+  [[nodiscard]] const TableMapping* tenants_table_below(const TableMapping& mapping) const;
+
  private:
   void find_links_to_tenants();
 

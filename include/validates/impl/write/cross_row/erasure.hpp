@@ -85,7 +85,7 @@ class Erasure {
     std::size_t listings = 1;
   };
 
-  /// A child's own code acts for the child's tenant, which differs under a shared parent.
+  /// A child's own code acts for the child's tenant, which plain SQL may have made another.
   [[nodiscard]] TableAccess access_to(const Node& node, const store::Row& row) const {
     const bool has_own = table_.tenant != nullptr && node.mapping->tenant;
     return {attempt_, *node.mapping, has_own ? &row[*node.mapping->tenant] : table_.tenant};

@@ -1,6 +1,7 @@
 #include <validates/detail/rules/review/model_graph.hpp>
 #include <validates/detail/write/cross_row/model_set.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
+#include <validates/detail/write/tenant_view.hpp>
 #include <validates/impl/store/table_validation.hpp>
 
 #include <fmt/format.h>
@@ -119,24 +120,32 @@ void ModelSet::connect() {
   }
 }
 
-// Each round reaches one generation further from the models that have a tenant, so the links that
-// are chosen form no cycle.
+// Each round reaches at least one generation further from the models that have a tenant.
 void ModelSet::find_links_to_tenants() {
-  std::vector<const TableMapping*> owned;
-  for (const auto& mapping : mappings_) {
-    if (mapping->tenant) owned.push_back(mapping.get());
-  }
-  for (std::vector<const TableMapping*> earlier; earlier != owned;) {
-    earlier = owned;
+  for (std::size_t round = 0; has_tenants_ && round < mappings_.size(); ++round) {
     for (const auto& mapping : mappings_) {
-      if (!mapping->relations || ranges::contains(earlier, mapping.get())) continue;
-      for (ParentLink& link : mapping->relations->parents) {
-        link.leads_to_tenant = ranges::contains(earlier, link.parent.get());
-        if (link.leads_to_tenant && !ranges::contains(owned, mapping.get()))
-          owned.push_back(mapping.get());
+      if (!mapping->relations || mapping->tenant) continue;
+      for (ParentLink& link : mapping->relations->parents)
+        link.leads_to_tenant = belongs_to_tenants(*link.parent);
+    }
+  }
+}
+
+const TableMapping* ModelSet::tenants_table_below(const TableMapping& mapping) const {
+  std::vector<const TableMapping*> erased{&mapping};
+  for (std::size_t at = 0; at < erased.size(); ++at) {
+    for (const auto& child : mappings_) {
+      if (!child->relations) continue;
+      for (const ParentLink& link : child->relations->parents) {
+        const store::OnErase on_erase = link.reference.on_erase;
+        if (link.parent.get() != erased[at] || on_erase == store::OnErase::refuse) continue;
+        if (belongs_to_tenants(*child)) return child.get();
+        if (on_erase == store::OnErase::cascade && !ranges::contains(erased, child.get()))
+          erased.push_back(child.get());
       }
     }
   }
+  return nullptr;
 }
 
 std::vector<const TableMapping*> ModelSet::parents_first(const TableMapping* only) const {

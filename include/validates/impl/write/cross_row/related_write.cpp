@@ -46,13 +46,13 @@ bool has_unknown_kind(const RelatedWrite& write, const ParentLink& link) {
 }
 
 const ParentLink* link_to_missing_owner(const RelatedWrite& write) {
-  return TenantView{write.access.mapping, write.access.tenant}.link_to_missing_owner(*write.after);
+  return TenantView{write.access.mapping, write.access.tenant, &write.access.attempt}
+      .link_to_missing_owner(*write.after);
 }
 
 /// Returns whether a parent that exists could still be none for this child.
 bool must_be_same_tenant(const TableAccess& child, const TableMapping& parent) {
-  return (child.mapping.tenant && parent.tenant) ||
-         (child.tenant != nullptr && belongs_to_tenants(parent));
+  return (child.mapping.tenant || child.tenant != nullptr) && belongs_to_tenants(parent);
 }
 
 std::size_t inserts_into(Draft& draft, const store::Table& table) {
@@ -91,8 +91,11 @@ std::optional<store::Row> RelatedWrite::read_parent(std::size_t link,
   std::optional<store::Row> row =
       chosen.has_rules ? attempt.read(parent.table, *key)
                        : attempt.draft().read_presence(parent.table, *key, parent.tenant);
-  if (!row || !TenantView{parent, access.tenant, &attempt}.shows(*row)) return std::nullopt;
-  if (mapping.tenant && parent.tenant && child[*mapping.tenant] != (*row)[*parent.tenant])
+  const auto is_shown_to = [&](const store::Value* tenant) {
+    return TenantView{parent, tenant, &attempt}.shows(*row);
+  };
+  if (!row || !is_shown_to(access.tenant) ||
+      (mapping.tenant && !is_shown_to(&child[*mapping.tenant])))
     return std::nullopt;
   // The library finds a parent's children by its exact key, even if the store ignores that key's
   // case.
@@ -127,10 +130,10 @@ std::optional<RowId> RelatedWrite::report_missing_parents(Report& report) const 
     report_missing_parent(access.mapping, link.reference, report);
     if (!first) first = parent_id(link.reference, *after);
   }
-  const ParentLink* to_owner = link_to_missing_owner(*this);
-  if (to_owner != nullptr && unknown_kinds.empty())
+  if (first || !unknown_kinds.empty()) return first;
+  if (const ParentLink* to_owner = link_to_missing_owner(*this))
     report_missing_parent(access.mapping, to_owner->reference, report);
-  return first;
+  return std::nullopt;
 }
 
 void RelatedWrite::report_cycles(Report& report) const {
