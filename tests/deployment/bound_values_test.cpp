@@ -98,8 +98,9 @@ TEST_CASE("a large PostgreSQL commit stores each value as a small one does") {
       "CREATE TABLE odds (id uuid PRIMARY KEY, code char(3) NOT NULL, mood mood NOT NULL, "
       "small smallint NOT NULL, at timestamp(3), found varchar(40) NOT NULL)");
   const auto odds = support::created<Odd>(db.store(), "odds");
-  const std::vector<std::string> texts{"", "NULL", "{\"a\",\\}", "'; $1 $$", " é\n\t"};
+  const std::vector<std::string> texts{"", "NULL", R"({"a",\})", "'; $1 $$", " é\n\t"};
   std::vector<Odd> records;
+  records.reserve(100);
   for (std::size_t at = 0; at < 100; ++at) {
     records.push_back({fmt::format("00000000-0000-0000-0000-{:012}", at), "abc", "it's \"odd\"", -7,
                        at % 2 == 0 ? std::optional{deployment::ten_o_clock} : std::nullopt,

@@ -190,7 +190,7 @@ TEST_CASE("a PostgreSQL that is too old is refused by name") {
   const support::Socket listener;
   const int port = listener.reserve_port();
   REQUIRE(::listen(listener.descriptor(), 1) == 0);
-  auto greeting = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const auto greeting = std::async(std::launch::async, [&] {
     using namespace std::string_view_literals;
     // These messages accept the client, give the version, and say that the server is ready.
     constexpr auto messages =

@@ -8,7 +8,10 @@
 #include <catch2/catch.hpp>
 
 #include <optional>
+#include <stdexcept>
 #include <string>
+#include <thread>
+#include <utility>
 
 namespace inherited_tenants_test {
 
@@ -42,6 +45,13 @@ struct Note {
   int post = 0;
 };
 
+struct Flag {
+  int id = 0;
+  int like = 0;
+  int blog = 0;
+  std::string token{};
+};
+
 // clang-format off
 VALIDATES(Plan, primary_key<&Plan::id>, is::parent_of<Like>)
 VALIDATES(Blog, primary_key<&Blog::id>, is::tenant<&Blog::org>, is::parent_of<Like>,
@@ -49,11 +59,14 @@ VALIDATES(Blog, primary_key<&Blog::id>, is::tenant<&Blog::org>, is::parent_of<Li
 VALIDATES(Post, primary_key<&Post::id>, is::parent_of<Like>,
     is::child_of<Blog, &Post::blog>,
     is::child_of<Post, &Post::reply_to>)
-VALIDATES(Like, primary_key<&Like::id>,
+VALIDATES(Like, primary_key<&Like::id>, is::indexed<&Like::kind, &Like::target>,
     is::child_of<Plan, &Like::target>(where<&Like::kind, "Plan">),
     is::child_of<Blog, &Like::target>(where<&Like::kind, "Blog">),
     is::child_of<Post, &Like::target>(where<&Like::kind, "Post">))
 VALIDATES(Note, primary_key<&Note::id>, is::tenant<&Note::org>, is::child_of<Post, &Note::post>)
+VALIDATES(Flag, primary_key<&Flag::id>, is::json_write_only<&Flag::token>,
+    is::child_of<Like, &Flag::like>,
+    is::child_of<Blog, &Flag::blog>)
 // clang-format on
 
 }  // namespace inherited_tenants_test
@@ -63,11 +76,12 @@ BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Blog, id, org, plan);
 BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Post, id, blog, reply_to);
 BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Like, id, kind, target);
 BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Note, id, org, post);
+BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Flag, id, like, blog, token);
 
 namespace inherited_tenants_test {
 
 using validates::table;
-using App = validates::Repositories<Like, Note, Post, Blog, Plan>;
+using App = validates::Repositories<Flag, Like, Note, Post, Blog, Plan>;
 
 /// The tenant 7 has the blog 1 on the plan 1, the post 10, and that post's reply 11.
 struct Blogs {
@@ -80,7 +94,7 @@ struct Blogs {
   }
 
   support::Database db{GENERATE(from_range(support::store_kinds()))};
-  App app{db.store(),           table<Like>("likes"), table<Note>("notes"),
+  App app{db.store(),           table<Flag>("flags"), table<Like>("likes"), table<Note>("notes"),
           table<Post>("posts"), table<Blog>("blogs"), table<Plan>("plans")};
   App owner = app.within(7);
   App other = app.within(8);
@@ -111,6 +125,48 @@ TEST_CASE_METHOD(Blogs, "a cycle that leads to no tenant is no tenant's") {
 TEST_CASE_METHOD(Blogs, "a child must have the tenant that its parent inherits") {
   CHECK(summary(app.of<Note>().insert({1, 8, 11})) == "conflict post:required");
   CHECK(app.of<Note>().insert({1, 7, 11}).applied());
+
+  REQUIRE(app.of<Post>().insert({.id = 12}).applied());
+  CHECK(app.of<Note>().insert({2, 8, 12}).applied());
+}
+
+TEST_CASE_METHOD(Blogs, "a child is judged again if its parent changes hands before the commit") {
+  REQUIRE(other.of<Blog>().insert({.id = 2}).applied());
+  bool has_moved = false;
+  const auto outcome = transact(db.store(), [&](validates::Batch& batch) {
+    batch.insert(app.of<Note>(), {1, 7, 10});
+    if (std::exchange(has_moved, true)) return;
+    std::jthread{[&] {
+      static_cast<void>(app.of<Post>().modify(10, [](Post& post) { post.blog = 2; }));
+    }}.join();
+  });
+  CHECK(summary(outcome) == "conflict post:required");
+}
+
+TEST_CASE_METHOD(Blogs, "a shared row leads no tenant to the others' rows below it") {
+  REQUIRE(other.of<Blog>().insert({.id = 2}).applied());
+  REQUIRE(owner.of<Like>().insert({4, "Plan", 1}).applied());
+  REQUIRE(owner.of<Flag>().insert({1, 4, 1}).applied());
+  CHECK(other.of<Like>().list<&Like::kind, &Like::target>("Plan", 1).page().records.size() == 1);
+  CHECK_THROWS_AS(other.of<Flag>().list<&Flag::like>(4), std::invalid_argument);
+  CHECK_THROWS_WITH(other.of<Like>().modify(4, [](Like& like) { like = {4, "Blog", 2}; }),
+                    "a shared record of likes can be given to one tenant only outside within");
+}
+
+TEST_CASE_METHOD(Blogs, "a replay shows no secret of a row that has changed hands") {
+  REQUIRE(owner.of<Blog>().insert({.id = 2}).applied());
+  REQUIRE(other.of<Blog>().insert({.id = 3}).applied());
+  REQUIRE(owner.of<Like>().insert({4, "Plan", 1}).applied());
+  const auto insert = [&] { return owner.of<Flag>().insert({1, 4, 1, "old"}, {.key = "k"}); };
+  const auto move_to = [&](int blog) {
+    REQUIRE(app.of<Flag>().modify(1, [&](Flag& flag) { flag = {1, 4, blog, "new"}; }).applied());
+  };
+  REQUIRE(insert().applied());
+  move_to(2);
+  CHECK(insert().record().token == "new");
+  move_to(3);
+  CHECK(summary(insert()) == "replayed");
+  CHECK(!insert().has_record());
 }
 
 TEST_CASE_METHOD(Blogs, "no tenant erases a shared parent from under other tenants' rows") {

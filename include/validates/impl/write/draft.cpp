@@ -256,8 +256,12 @@ bool Draft::reads_are_still_current() const {
   if (rows_.size() < 2 && !cross_row_->has_listed()) return true;
   if (!cross_row_->listings_are_current(*store_, deadline())) return false;
   for (const auto& [id, row] : rows_) {
-    if (row.was_read && store_->read(*row.table, id.key, deadline()) != row.found) return false;
-    if (!row.was_read && row.presence_was_read && !store_->read(*row.table, id.key, deadline()))
+    if (!row.was_read && !row.presence_was_read) continue;
+    const std::optional<store::Row> now = store_->read(*row.table, id.key, deadline());
+    if (now == row.found) continue;
+    if (row.was_read || !now ||
+        store::project(*now, row.pinned_columns) !=
+            store::project(row.found.value(), row.pinned_columns))
       return false;
   }
   return true;

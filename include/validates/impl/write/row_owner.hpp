@@ -1,14 +1,15 @@
 #pragma once
 
 #include <validates/detail/write/attempt.hpp>
+#include <validates/detail/write/cross_row/related_write.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
-#include <validates/detail/write/table_access.hpp>
+#include <validates/detail/write/draft.hpp>
 #include <validates/detail/write/tenant_view.hpp>
 #include <validates/store/value.hpp>
 
 #include <range/v3/algorithm/any_of.hpp>
 
-#include <cstdint>
+#include <cstddef>
 #include <optional>
 #include <set>
 #include <utility>
@@ -16,29 +17,57 @@
 
 namespace validates::detail {
 
-enum class Owner : std::uint8_t { this_tenant, all_tenants, not_this_tenant };
+/// Says whose a row is.
+struct Owner {
+  /// This is empty if the row is shared or no tenant's. It has several values only if a write
+  /// outside `within` has given the row parents of different tenants.
+  std::set<store::Value> tenants{};
+  bool is_shared = false;
 
-/// Finds out whose a row is. A row without a tenant of its own belongs to its nearest ancestors
-/// that have one, so the search goes up one generation at a time. A row that has no such ancestor
-/// is no tenant's, unless a polymorphic reference leads from it to a model that all tenants share.
+  [[nodiscard]] bool includes(const store::Value& tenant) const {
+    return is_shared || (tenants.size() == 1 && tenants.contains(tenant));
+  }
+  bool operator==(const Owner&) const = default;
+};
+
+/// Reads a row, and makes the commit depend only on whether it exists and on the columns that say
+/// whose it is.
+inline std::optional<store::Row> read_for_owner(Draft& draft, const TableMapping& mapping,
+                                                const store::Row& key) {
+  if (!mapping.tenant && mapping.relations) {
+    for (const ParentLink& link : mapping.relations->parents) {
+      if (!link.leads_to_tenant) continue;
+      for (const std::size_t column : link.reference.columns)
+        draft.read_presence(mapping.table, key, column);
+      for (const store::Filter& kind : link.kind)
+        draft.read_presence(mapping.table, key, kind.column);
+    }
+  }
+  return draft.read_presence(mapping.table, key, mapping.tenant);
+}
+
+/// A row without a tenant of its own belongs to its nearest ancestors that have one, so the search
+/// goes up one generation at a time. A row that has no such ancestor is no tenant's, unless a
+/// polymorphic reference leads from it to a model that all tenants share.
 class OwnerSearch {
  public:
-  /// The view must have a tenant.
-  explicit OwnerSearch(const TenantView& view) : view_{view} {}
+  /// Ancestors are read through the attempt, or if it is null, straight from the store.
+  explicit OwnerSearch(Attempt* attempt) : attempt_{attempt} {}
 
-  Owner of(const store::Row& row) && {
-    const TableMapping& mapping = view_.mapping;
-    if (mapping.tenant)
-      return row[*mapping.tenant] == *view_.tenant ? Owner::this_tenant : Owner::not_this_tenant;
-    if (!belongs_to_tenants(mapping)) return Owner::all_tenants;
+  Owner of(const TableMapping& mapping, const store::Row& row) && {
+    if (mapping.tenant) return {.tenants = {row[*mapping.tenant]}};
+    if (!belongs_to_tenants(mapping)) return {.is_shared = true};
 
     seen_.emplace(&mapping, store::project(row, mapping.table.primary_key));
     bool is_shared = false;
     for (Generation rows{{&mapping, row}}; !rows.empty(); rows = parents_of(rows, false)) {
-      if (const Generation owners = parents_of(rows, true); !owners.empty()) return judge(owners);
+      Owner owner;
+      for (const auto& [table, parent] : parents_of(rows, true))
+        owner.tenants.insert(parent[table->tenant.value()]);
+      if (!owner.tenants.empty()) return owner;
       is_shared = is_shared || ranges::any_of(rows, refers_to_shared_kind);
     }
-    return is_shared && !lacks_ancestor_ ? Owner::all_tenants : Owner::not_this_tenant;
+    return {.is_shared = is_shared && !lacks_ancestor_};
   }
 
  private:
@@ -54,13 +83,6 @@ class OwnerSearch {
       return !link.leads_to_tenant && link.parent_key(child.second) &&
              ranges::any_of(links, is_owned_kind);
     });
-  }
-
-  [[nodiscard]] Owner judge(const Generation& owners) const {
-    for (const auto& [mapping, row] : owners) {
-      if (row[mapping->tenant.value()] != *view_.tenant) return Owner::not_this_tenant;
-    }
-    return Owner::this_tenant;
   }
 
   /// Returns the parents that have a tenant of their own, or else those that may inherit one.
@@ -81,14 +103,19 @@ class OwnerSearch {
 
   [[nodiscard]] std::optional<store::Row> read(const TableMapping& mapping,
                                                const store::Row& key) const {
-    return view_.attempt != nullptr ? TableAccess{*view_.attempt, mapping}.read(key)
-                                    : mapping.store->read(mapping.table, key);
+    if (attempt_ == nullptr) return mapping.store->read(mapping.table, key);
+    follow_cascades(*attempt_, mapping, key);
+    return read_for_owner(attempt_->draft(), mapping, key);
   }
 
-  TenantView view_;
+  Attempt* attempt_;
   /// These are the keys of the rows that the search has reached.
   std::set<TableRow> seen_;
   bool lacks_ancestor_ = false;
 };
+
+inline Owner owner_of(const TableMapping& mapping, const store::Row& row, Attempt* attempt) {
+  return OwnerSearch{attempt}.of(mapping, row);
+}
 
 }  // namespace validates::detail

@@ -27,9 +27,22 @@
 namespace validates::detail {
 namespace {
 
+bool is_shared(const TableAccess& table, const store::Row& row) {
+  return owner_of(table.mapping, row, &table.attempt).is_shared;
+}
+
+/// The tenant would take the row's children from the others, along with the row.
+void check_row_stays_shared(const TableAccess& table, const store::Row& before,
+                            const store::Row& after) {
+  if (!is_shared(table, before) || is_shared(table, after)) return;
+  throw std::invalid_argument{
+      fmt::format("a shared record of {} can be given to one tenant only outside within",
+                  table.mapping.table.name)};
+}
+
 void check_erase_stays_in_tenant(const TableAccess& table, const store::Row& row) {
   const TableMapping& mapping = table.mapping;
-  if (OwnerSearch{{mapping, table.tenant, &table.attempt}}.of(row) != Owner::all_tenants) return;
+  if (!is_shared(table, row)) return;
   if (const TableMapping* reached = mapping.set->tenants_table_below(mapping)) {
     throw std::invalid_argument{
         fmt::format("a shared record of {} must be erased outside within, since that can change "
@@ -116,6 +129,7 @@ bool RowStaging::insert_row() {
 }
 
 bool RowStaging::update_row(const store::Row& before) {
+  if (table_.tenant != nullptr) check_row_stays_shared(table_, stored_, row_);
   // A member may show only part of its column, as when microseconds are read as seconds. The column
   // of an unchanged member therefore keeps its stored value.
   for (std::size_t column = 0; column < row_.size(); ++column) {

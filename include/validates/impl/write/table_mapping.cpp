@@ -9,6 +9,7 @@
 #include <validates/impl/store/table_validation.hpp>
 #include <validates/impl/write/erased_versions.hpp>
 #include <validates/impl/write/retry.hpp>
+#include <validates/impl/write/row_owner.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/store/store.hpp>
 
@@ -27,6 +28,20 @@
 #include <vector>
 
 namespace validates::detail {
+namespace {
+
+/// Returns whether the row is now another tenant's than the record that a receipt has for it.
+bool has_changed_hands(const TableMapping& mapping, const Record& written, const store::Row& row) {
+  if (!belongs_to_tenants(mapping)) return false;
+  store::Row earlier = row;
+  for (std::size_t column = 0; column < row.size(); ++column) {
+    if (const store::Value* value = find_member(written, mapping.members[column]))
+      earlier[column] = *value;
+  }
+  return owner_of(mapping, earlier, nullptr) != owner_of(mapping, row, nullptr);
+}
+
+}  // namespace
 
 std::shared_ptr<TableMapping> new_mapping(Store& store, const std::string& table,
                                           const Description& model) {
@@ -165,7 +180,7 @@ void TableMapping::complete(std::span<WrittenRecord* const> records,
   if (keys.empty()) return;
   std::vector<std::optional<store::Row>> rows = store->read_many(table, keys, deadline);
   for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (!rows[at]) continue;
+    if (!rows[at] || has_changed_hands(*this, partial[at]->members, *rows[at])) continue;
     Record stored = to_record(std::move(*rows[at]));
     if (hides_rows) {
       // The caller may never have been allowed to read the values that the receipt has.

@@ -1,8 +1,12 @@
+#include <validates/detail/store/index_semantics.hpp>
 #include <validates/detail/write/cross_row/relations.hpp>
 #include <validates/detail/write/tenant_view.hpp>
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/store/table_validation.hpp>
 #include <validates/impl/write/row_owner.hpp>
+
+#include <range/v3/algorithm/any_of.hpp>
+#include <range/v3/algorithm/none_of.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -26,20 +30,27 @@ bool shows_listed_parent(const TenantView& view, const store::Index& index,
   store::Row child(view.mapping.table.columns.size());
   for (std::size_t at = 0; at < values.size(); ++at) child[index.columns[at]] = values[at];
   const std::vector<const ParentLink*> links = links_to_tenant(view.mapping);
-  bool names_parent = links.empty();
-  for (const ParentLink* link : links) names_parent = names_parent || link->parent_key(child);
-  if (!names_parent) {
-    throw_invalid_table(
-        view.mapping.table,
-        "a tenant can list it only by its parent, unless its model has an is::tenant");
+  const auto names_parent = [&](const ParentLink* link) {
+    return link->parent_key(child).has_value();
+  };
+  const auto is_left_open = [&](const ParentLink* link) {
+    return store::detail::has_null(store::project(child, link->reference.columns));
+  };
+  const Owner owner = owner_of(view.mapping, child, view.attempt);
+  // The children of a shared parent may be different tenants' through another reference.
+  if (!links.empty() && (owner.is_shared ? ranges::any_of(links, is_left_open)
+                                         : ranges::none_of(links, names_parent))) {
+    throw_invalid_table(view.mapping.table,
+                        "a tenant can list it only by a parent of that tenant's, unless its model "
+                        "has an is::tenant");
   }
-  return view.shows(child);
+  return owner.includes(*view.tenant);
 }
 
 }  // namespace
 
 bool TenantView::shows(const store::Row& row) const {
-  return tenant == nullptr || OwnerSearch{*this}.of(row) != Owner::not_this_tenant;
+  return tenant == nullptr || owner_of(mapping, row, attempt).includes(*tenant);
 }
 
 const ParentLink* TenantView::link_to_missing_owner(const store::Row& row) const {

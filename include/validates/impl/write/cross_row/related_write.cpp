@@ -6,6 +6,7 @@
 #include <validates/impl/write/cross_row/cross_row_draft.hpp>
 #include <validates/impl/write/cross_row/group_moves.hpp>
 #include <validates/impl/write/cross_row/parent_limits.hpp>
+#include <validates/impl/write/row_owner.hpp>
 
 #include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/count_if.hpp>
@@ -88,15 +89,13 @@ std::optional<store::Row> RelatedWrite::read_parent(std::size_t link,
   attempt.note_other_read();
   if (!chosen.counters.empty()) attempt.draft().wait_for_turn(parent.table, *key);
   follow_cascades(attempt, parent, *key);
-  std::optional<store::Row> row =
-      chosen.has_rules ? attempt.read(parent.table, *key)
-                       : attempt.draft().read_presence(parent.table, *key, parent.tenant);
-  const auto is_shown_to = [&](const store::Value* tenant) {
-    return TenantView{parent, tenant, &attempt}.shows(*row);
-  };
-  if (!row || !is_shown_to(access.tenant) ||
-      (mapping.tenant && !is_shown_to(&child[*mapping.tenant])))
-    return std::nullopt;
+  std::optional<store::Row> row = chosen.has_rules ? attempt.read(parent.table, *key)
+                                                   : read_for_owner(attempt.draft(), parent, *key);
+  if (!row || !TenantView{parent, access.tenant, &attempt}.shows(*row)) return std::nullopt;
+  if (mapping.tenant) {
+    const Owner owner = owner_of(parent, *row, &attempt);
+    if (!owner.tenants.empty() && !owner.includes(child[*mapping.tenant])) return std::nullopt;
+  }
   // The library finds a parent's children by its exact key, even if the store ignores that key's
   // case.
   if (!chosen.has_foreign_key && store::project(*row, parent.table.primary_key) != key)
