@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/write/bulk_insert.hpp>
+#include <validates/detail/write/column_conversion.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/derive_table.hpp>
 #include <validates/detail/write/dry_run.hpp>
