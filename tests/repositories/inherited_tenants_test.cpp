@@ -52,6 +52,12 @@ struct Flag {
   std::string token{};
 };
 
+struct Draft {
+  int id = 0;
+  int post = 0;
+  std::string token{};
+};
+
 // clang-format off
 VALIDATES(Plan, primary_key<&Plan::id>, is::parent_of<Like>)
 VALIDATES(Blog, primary_key<&Blog::id>, is::tenant<&Blog::org>, is::parent_of<Like>,
@@ -67,6 +73,8 @@ VALIDATES(Note, primary_key<&Note::id>, is::tenant<&Note::org>, is::child_of<Pos
 VALIDATES(Flag, primary_key<&Flag::id>, is::json_write_only<&Flag::token>,
     is::child_of<Like, &Flag::like>,
     is::child_of<Blog, &Flag::blog>)
+VALIDATES(Draft, primary_key<&Draft::id>, is::json_write_only<&Draft::token>,
+    is::child_of<Post, &Draft::post>)
 // clang-format on
 
 }  // namespace inherited_tenants_test
@@ -77,11 +85,12 @@ BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Post, id, blog, reply_to);
 BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Like, id, kind, target);
 BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Note, id, org, post);
 BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Flag, id, like, blog, token);
+BOOST_HANA_ADAPT_STRUCT(inherited_tenants_test::Draft, id, post, token);
 
 namespace inherited_tenants_test {
 
 using validates::table;
-using App = validates::Repositories<Flag, Like, Note, Post, Blog, Plan>;
+using App = validates::Repositories<Draft, Flag, Like, Note, Post, Blog, Plan>;
 
 /// The tenant 7 has the blog 1 on the plan 1, the post 10, and that post's reply 11.
 struct Blogs {
@@ -94,8 +103,8 @@ struct Blogs {
   }
 
   support::Database db{GENERATE(from_range(support::store_kinds()))};
-  App app{db.store(),           table<Flag>("flags"), table<Like>("likes"), table<Note>("notes"),
-          table<Post>("posts"), table<Blog>("blogs"), table<Plan>("plans")};
+  App app{db.store(),           table<Draft>("drafts"), table<Flag>("flags"), table<Like>("likes"),
+          table<Note>("notes"), table<Post>("posts"),   table<Blog>("blogs"), table<Plan>("plans")};
   App owner = app.within(7);
   App other = app.within(8);
 };
@@ -165,6 +174,18 @@ TEST_CASE_METHOD(Blogs, "a replay shows no secret of a row that has changed hand
   move_to(2);
   CHECK(insert().record().token == "new");
   move_to(3);
+  CHECK(summary(insert()) == "replayed");
+  CHECK(!insert().has_record());
+}
+
+TEST_CASE_METHOD(Blogs, "a replay shows no secret of a row whose parent has changed hands") {
+  REQUIRE(other.of<Blog>().insert({.id = 3}).applied());
+  REQUIRE(owner.of<Post>().insert({.id = 8, .blog = 1}).applied());
+  const auto insert = [&] { return owner.of<Draft>().insert({1, 8, "old"}, {.key = "k"}); };
+  REQUIRE(insert().applied());
+  CHECK(insert().record().token == "old");
+  REQUIRE(app.of<Post>().modify(8, [](Post& post) { post.blog = 3; }).applied());
+  REQUIRE(other.of<Draft>().modify(1, [](Draft& draft) { draft.token = "new"; }).applied());
   CHECK(summary(insert()) == "replayed");
   CHECK(!insert().has_record());
 }

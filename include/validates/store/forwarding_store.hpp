@@ -58,6 +58,19 @@ class ForwardingStore : public Store {
     return inner_.list(query, visit, deadline);
   }
 
+  [[nodiscard]] store::WalkPage walk(const store::Table& table, const store::Row& position,
+                                     std::size_t limit,
+                                     store::Deadline deadline = store::no_deadline) override {
+    return inner_.walk(table, position, limit, deadline);
+  }
+
+  [[nodiscard]] std::vector<store::Row> select(
+      const store::Table& table, const std::string& sql,
+      std::span<const store::SqlParameter> parameters,
+      store::Deadline deadline = store::no_deadline) override {
+    return inner_.select(table, sql, parameters, deadline);
+  }
+
   [[nodiscard]] bool meets(const store::GroupLimit& limit,
                            store::Deadline deadline = store::no_deadline) override {
     return inner_.meets(limit, deadline);

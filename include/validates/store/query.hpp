@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <string>
+#include <vector>
 
 namespace validates::store {
 
@@ -59,6 +61,35 @@ using RowVisitor = std::function<void(Row&)>;
 struct ListGuard {
   ListQuery query{};
   Row version{};
+};
+
+/// Describes a stored value that is not of its column's type. Its row has a null in its place.
+struct UnreadableValue {
+  /// This is a position in the page's `rows`.
+  std::size_t row = 0;
+  std::size_t column = 0;
+  /// The reason completes a sentence that starts with "it".
+  std::string reason{};
+  /// This is the row's primary key as the store spells it.
+  std::string stored_key{};
+};
+
+/// Holds one step of a walk through all the rows of a table.
+struct WalkPage {
+  /// If no index keeps the primary key unique, rows that share a key are next to each other.
+  std::vector<Row> rows{};
+  /// These are in the order of their rows.
+  std::vector<UnreadableValue> unreadable{};
+  /// The walk goes on from here, even if this page has no rows. It is empty at the end.
+  Row next{};
+  /// These are the positions of the unique indexes under which the stored table may hold
+  /// duplicates, other than the spellings of a text.
+  std::vector<std::size_t> unenforced_indexes{};
+};
+
+struct SqlParameter {
+  Type type = Type::text;
+  Value value{};
 };
 
 }  // namespace validates::store

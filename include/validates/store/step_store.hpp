@@ -78,6 +78,9 @@ class StepStore : public Store {
   [[nodiscard]] store::ListResult list(const store::ListQuery& query,
                                        const store::RowVisitor& visit,
                                        store::Deadline deadline = store::no_deadline) override;
+  [[nodiscard]] store::WalkPage walk(const store::Table& table, const store::Row& position,
+                                     std::size_t limit,
+                                     store::Deadline deadline = store::no_deadline) override;
   [[nodiscard]] bool meets(const store::GroupLimit& limit,
                            store::Deadline deadline = store::no_deadline) override;
   [[nodiscard]] std::optional<store::Failure> commit(

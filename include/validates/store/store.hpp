@@ -37,7 +37,8 @@ inline constexpr Deadline no_deadline = Deadline::max();
 struct Mismatch {
   std::string problem{};
 
-  /// This is empty if no SQL is known to fix the problem.
+  /// This is empty if no statement is known to fix the problem. Run the fixes one by one, in their
+  /// order, and outside any transaction.
   std::string fix_sql{};
 };
 
@@ -129,6 +130,20 @@ class Store {
   [[nodiscard]] virtual store::ListResult list(const store::ListQuery& query,
                                                const store::RowVisitor& visit,
                                                store::Deadline deadline = store::no_deadline) = 0;
+
+  /// Returns the next rows of the table, about `limit` of them, in any order. `position` is empty
+  /// at first, and then the last page's `next`. A row that is stored throughout the walk is
+  /// returned at least once. No index need exist.
+  [[nodiscard]] virtual store::WalkPage walk(const store::Table& table, const store::Row& position,
+                                             std::size_t limit,
+                                             store::Deadline deadline = store::no_deadline) = 0;
+
+  /// Runs a query of the caller's, whose result has the table's columns as they are stored. A store
+  /// without SQL need not override this, and throws `std::invalid_argument`.
+  [[nodiscard]] virtual std::vector<store::Row> select(
+      const store::Table& table, const std::string& sql,
+      std::span<const store::SqlParameter> parameters,
+      store::Deadline deadline = store::no_deadline);
 
   /// Returns whether the stored rows meet the limit right now, and writes nothing.
   [[nodiscard]] virtual bool meets(const store::GroupLimit& limit,

@@ -42,7 +42,8 @@ struct Filter {
   bool operator==(const Filter&) const = default;
 };
 
-/// A row with a null in any of `columns` is not in the index, so nulls never collide.
+/// A row with a null in any of `columns` is not in the index, so nulls never collide. A unique
+/// index with a filter on null may have no columns. At most one row can then pass its filters.
 struct Index {
   std::vector<std::size_t> columns{};
   bool unique = false;
@@ -58,6 +59,11 @@ struct Index {
   /// that folds to ASCII.
   bool ignore_case = false;
   std::vector<Filter> filters{};
+  /// If true, the first column must be text, and a row whose text is empty is not in the index.
+  bool skips_empty = false;
+  /// If true, the first column must be text, and `max_key_bytes` does not limit it. The index is
+  /// unique and does not ignore case. Callers look up only whole entries, so it may hold a digest.
+  bool by_digest = false;
 
   bool operator==(const Index&) const = default;
 };
@@ -103,7 +109,7 @@ struct Table {
   /// The schema qualifies `name`. It is a schema in PostgreSQL, an attached database in SQLite, and
   /// a plain prefix in other stores.
   std::string schema{};
-  /// Only `Store::ddl` uses the checks.
+  /// Only `Store::ddl` and `Store::verify` use the checks.
   std::vector<Check> checks{};
   /// If false, the caller promises never to scan the primary key, so a store need not keep the rows
   /// in key order.

@@ -172,7 +172,7 @@ class [[nodiscard]] BatchOutcome : public detail::OutcomeBase {
     const detail::TableMapping& mapping = *repository.mapping_;
     throw_if_refused();
     detail::WrittenRecord written = records_.at(position);
-    if (!applied()) mapping.complete(std::array{&written});
+    if (!applied()) mapping.complete(std::array{&written}, repository.tenant_.get());
     // A batch outside `within` may have written another tenant's record.
     if (repository.tenant_ && written.has_values && mapping.tenant) {
       const store::Value* const tenant =

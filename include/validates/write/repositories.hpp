@@ -8,6 +8,7 @@
 #include <validates/write/repository.hpp>
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <memory>
 #include <stdexcept>
@@ -131,6 +132,20 @@ class Repositories {
     for (store::Mismatch& mismatch : detail::verify_library_tables(*first().store))
       found.push_back(std::move(mismatch));
     return found;
+  }
+
+  /// Does what `Repository::audit` does, for one model after the other.
+  template <class Inputs = detail::NoInputs>
+  [[nodiscard]] AuditRange<TableFinding> audit(const AuditOptions& options = {},
+                                               const Inputs& inputs = {}) const {
+    const auto shared = std::make_shared<const Inputs>(inputs);
+    return detail::audit_tables({of<Models>().audited(shared)...}, options);
+  }
+
+  template <class Inputs>
+    requires(!std::same_as<Inputs, AuditOptions>)
+  [[nodiscard]] AuditRange<TableFinding> audit(const Inputs& inputs) const {
+    return audit({}, inputs);
   }
 
   /// Returns the SQL of every model's table and of the library's own, in an order in which it can

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/write/audit/model_audit.hpp>
 #include <validates/detail/write/bulk_insert.hpp>
 #include <validates/detail/write/column_conversion.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
@@ -7,17 +8,20 @@
 #include <validates/detail/write/dry_run.hpp>
 #include <validates/detail/write/listing/list_lookup.hpp>
 #include <validates/detail/write/open_attempt.hpp>
+#include <validates/detail/write/own_sql.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>
 #include <validates/detail/write/staging.hpp>
 #include <validates/detail/write/tenant_view.hpp>
 #include <validates/detail/write/write_path.hpp>
 #include <validates/validates.hpp>
+#include <validates/write/audit.hpp>
 #include <validates/write/batch.hpp>
 #include <validates/write/bulk.hpp>
 #include <validates/write/listing.hpp>
 #include <validates/write/observer.hpp>
 #include <validates/write/options.hpp>
 #include <validates/write/outcome.hpp>
+#include <validates/write/sql.hpp>
 
 #include <array>
 #include <chrono>
@@ -200,11 +204,41 @@ class Repository {
 
   /// Selects the records that have these values in the leading members of an `is::indexed` or an
   /// `is::child_of`. The remaining members order them, and then the primary key:
-  /// `list<&Booking::room, &Booking::from>(7)`. Nothing is read until the range is used.
+  /// `list<&Booking::room, &Booking::from>(7)`. An empty optional is a value like any other, and
+  /// comes last. Nothing is read until the range is used.
   template <auto... Members, class... Values>
-  [[nodiscard]] ListRange<T, detail::ListLookup<T, Members...>::can_page(sizeof...(Values))> list(
-      const Values&... values) const {
+  [[nodiscard]] ListRange<
+      T, detail::ListLookup<T, Members...>::can_page(detail::value_count<Values...>)>
+  list(const Values&... values) const {
     return {mapping_, view().narrowed(detail::ListLookup<T, Members...>::of(*mapping_, values...))};
+  }
+
+  /// Returns the records that a query of your own selects, in its order. Its result must have the
+  /// table's columns, and `$1`, `$2` and so on stand for the parameters:
+  /// `find_by_sql("SELECT * FROM users WHERE age > $1", 30)`.
+  template <class... Parameters>
+  [[nodiscard]] std::vector<T> find_by_sql(Sql query, const Parameters&... parameters) const {
+    const std::array<store::SqlParameter, sizeof...(Parameters)> bound{
+        detail::sql_parameter(parameters)...};
+    std::vector<store::Row> rows = detail::select_rows(view(), query.text(), bound);
+    std::vector<T> records;
+    records.reserve(rows.size());
+    for (store::Row& row : rows) records.push_back(detail::take_row<T>(row, *mapping_));
+    return records;
+  }
+
+  /// Goes through the stored rows, and reports each that the declaration would not admit. It writes
+  /// nothing, and reads nothing until the range is used. The range has a copy of the inputs.
+  template <class Inputs = NoInputs>
+  [[nodiscard]] AuditRange<AuditFinding<T>> audit(const AuditOptions& options = {},
+                                                  const Inputs& inputs = {}) const {
+    return detail::audit_model<T>(audited(std::make_shared<const Inputs>(inputs)), options);
+  }
+
+  template <class Inputs>
+    requires(!std::same_as<Inputs, AuditOptions>)
+  [[nodiscard]] AuditRange<AuditFinding<T>> audit(const Inputs& inputs) const {
+    return audit({}, inputs);
   }
 
   /// Reports every broken rule and taken value for which `insert` would refuse the record right
@@ -252,6 +286,11 @@ class Repository {
 
   [[nodiscard]] detail::TenantView view() const { return {*mapping_, tenant_.get()}; }
 
+  template <class Inputs>
+  [[nodiscard]] detail::AuditedTable audited(const std::shared_ptr<const Inputs>& inputs) const {
+    return detail::audited_table<T>(mapping_, tenant_, inputs);
+  }
+
   [[nodiscard]] std::optional<store::Value> own_tenant() const {
     return tenant_ ? std::optional{*tenant_} : std::nullopt;
   }
@@ -271,7 +310,7 @@ class Repository {
                             operate(staging);
                           });
     if (result.status == Status::replayed)
-      mapping_->complete(std::array{&result.records.at(0)},
+      mapping_->complete(std::array{&result.records.at(0)}, tenant_.get(),
                          options.deadline.value_or(store::no_deadline));
     return outcome_of(std::move(result));
   }
@@ -306,7 +345,7 @@ class Repository {
     for (detail::WriteResult& result : results) {
       if (result.status == Status::replayed) replayed.push_back(&result.records.at(0));
     }
-    mapping_->complete(replayed, deadline);
+    mapping_->complete(replayed, tenant_.get(), deadline);
     std::vector<Outcome<T>> outcomes;
     outcomes.reserve(results.size());
     for (detail::WriteResult& result : results) outcomes.push_back(outcome_of(std::move(result)));

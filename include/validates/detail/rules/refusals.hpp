@@ -2,7 +2,8 @@
 
 #include <validates/core/error.hpp>
 
-// These are the reasons, other than a failed rule, for which a write or a page is refused. They are
+// These are the reasons, other than a failed rule, for which a write or a page is refused, or for
+// which an audit reports a row. They are
 // defined outside `write/` so that `json/` can use them without depending on that folder.
 namespace validates::detail {
 
@@ -38,5 +39,11 @@ inline constexpr ErrorKind limit_below_sum{"sum_too_large", "is lower than its r
 inline constexpr ErrorKind limit_above_sum{"sum_too_small", "is higher than its records add up to"};
 inline constexpr ErrorKind own_ancestor{"cyclic", "would form a cycle"};
 inline constexpr ErrorKind overlaps_another{"overlaps", "overlaps another record"};
+
+inline constexpr ErrorKind unreadable{"unreadable", "cannot be read: it %{reason}"};
+inline constexpr ErrorKind needs_unreadable{"unreadable",
+                                            "the record depends on one that cannot be read"};
+inline constexpr ErrorKind not_normalized{"not_normalized", "is not normalised"};
+inline constexpr ErrorKind wrong_count{"wrong_count", "should be %{count}"};
 
 }  // namespace validates::detail

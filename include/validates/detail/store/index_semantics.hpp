@@ -31,11 +31,23 @@ inline bool is_same_table(const Table& one, const Table& other) {
   return one.name == other.name && one.schema == other.schema;
 }
 
-/// Returns whether the row passes the index's filters and has no null in the index's columns.
+/// Returns whether the index holds only the rows that have a null in the column.
+inline bool requires_null(const Index& index, std::optional<std::size_t> column) {
+  return ranges::any_of(index.filters, [&](const Filter& filter) {
+    return filter.column == column && is_null(filter.equals);
+  });
+}
+
+/// Returns whether the row passes the index's filters, and has no empty text that the index skips.
+inline bool passes_conditions(const Index& index, const Row& row) {
+  const auto passes = [&](const Filter& filter) { return row[filter.column] == filter.equals; };
+  return ranges::all_of(index.filters, passes) &&
+         (!index.skips_empty || byte_size(row[index.columns.front()]) > 0);
+}
+
 inline bool is_indexed(const Index& index, const Row& row) {
   const auto is_missing = [&](std::size_t column) { return is_null(row[column]); };
-  const auto passes = [&](const Filter& filter) { return row[filter.column] == filter.equals; };
-  return ranges::none_of(index.columns, is_missing) && ranges::all_of(index.filters, passes);
+  return ranges::none_of(index.columns, is_missing) && passes_conditions(index, row);
 }
 
 inline std::string ascii_lower(std::string text) {
@@ -53,7 +65,8 @@ inline Row fold_case(const Index& index, Row leading) {
   return leading;
 }
 
-/// Returns the index that a range runs over. An index with no columns stands for the primary key.
+/// Returns the index that a range runs over. A plain index with no columns stands for the primary
+/// key.
 inline Index index_of(const Table& table, const Range& range) {
   return range.index ? table.indexes.at(*range.index) : Index{};
 }
@@ -108,6 +121,16 @@ inline std::string column_names(const Table& table, const std::vector<std::size_
     names += fmt::format("{}'{}'", names.empty() ? "" : ", ", table.columns[column].name);
   }
   return names;
+}
+
+/// Names an index for a message, such as `'name' where 'parent' is null`.
+inline std::string index_in_errors(const Table& table, const Index& index) {
+  std::string text = index.columns.empty() ? "the row" : column_names(table, index.columns);
+  for (const Filter& filter : index.filters) {
+    if (is_null(filter.equals))
+      text += fmt::format(" where '{}' is null", table.columns[filter.column].name);
+  }
+  return text;
 }
 
 }  // namespace validates::store::detail

@@ -45,6 +45,17 @@ inline void add_option(IgnoreCase /*option*/, TableMapping& mapping) {
   mapping.table.indexes.back().ignore_case = true;
 }
 
+inline void add_option(UnlessBlank /*option*/, TableMapping& mapping) {
+  mapping.table.indexes.back().skips_empty = true;
+}
+
+inline void add_option(ByDigest /*option*/, TableMapping& mapping) {
+  mapping.table.indexes.back().by_digest = true;
+}
+
+/// The null parts follow all the declared indexes, so `map_model` adds them.
+inline void add_option(NullsCollide /*option*/, TableMapping& /*mapping*/) {}
+
 template <class Filter>
 void add_option(Filter filter, TableMapping& mapping) {
   mapping.table.indexes.back().filters.push_back(filter_of(filter, mapping));
@@ -100,6 +111,13 @@ std::shared_ptr<TableMapping> map_model(Store& store, const std::string& table,
   });
   for_each_top_level_rule<RulesFor<T>>(
       [&](const auto& declared) { add_declaration(declared, mapping); });
+  std::size_t index = 0;
+  for_each_top_level_rule<RulesFor<T>>([&]<class Declared>(Declared /*declared*/) {
+    if constexpr (requires { Declared::is_index; }) {
+      if (Declared::template has<NullsCollide>) mapping.add_null_parts(index);
+      ++index;
+    }
+  });
   mapping.apply_options(options);
   return shared;
 }

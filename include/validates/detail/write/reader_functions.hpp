@@ -62,11 +62,9 @@ std::optional<KeyOf<M>> key_from_parts(const auto&... parts) {
   return key_from<M>(FirstDeclared<M, KeyTraits>{}, parts...);
 }
 
-/// Returns the lookup for a listing. An empty optional among the values selects nothing.
 template <auto Member, auto... More>
 IndexLookup lookup_in(const TableAccess& table, const auto&... values) {
-  if (((if_given(values) == nullptr) || ...)) return {};
-  return ListLookup<OwnerOf<Member>, Member, More...>::of(table.mapping, *if_given(values)...);
+  return ListLookup<OwnerOf<Member>, Member, More...>::of(table.mapping, values...);
 }
 
 }  // namespace detail

@@ -25,6 +25,16 @@ namespace validates::detail {
 class ModelSet;
 struct Relations;
 
+/// An index of a store has no rows with a null. Where a rule or a listing needs those rows, each
+/// set of columns that can be null gets an index of its own, on the other columns.
+struct NullPart {
+  /// This is the position of the index whose rows have no null.
+  std::size_t whole = 0;
+  /// The part holds the rows that have a null in exactly these of that index's columns.
+  std::vector<std::size_t> nulls{};
+  std::size_t index = 0;
+};
+
 /// How one repository's model corresponds to its table. This is all that the untyped layers know
 /// about a model. `map_model` builds it.
 struct TableMapping {
@@ -41,6 +51,7 @@ struct TableMapping {
   std::vector<std::size_t> write_times{};
   /// The columns that hold a write-only member, and are no part of the key. No receipt has them.
   std::vector<std::size_t> write_only_columns{};
+  std::vector<NullPart> null_parts{};
 
   /// The column of the `lock_version`, if the model has one.
   std::optional<std::size_t> version{};
@@ -66,6 +77,9 @@ struct TableMapping {
   void set_primary_key(std::initializer_list<std::string_view> key_members);
   void add_unique_index(std::initializer_list<std::string_view> index_members);
 
+  /// Adds the parts of an index, unless it has too many nullable columns.
+  void add_null_parts(std::size_t whole);
+
   /// Completes the mapping. Throws `std::invalid_argument` for bad options or names.
   void apply_options(const RepositoryOptions& options);
 
@@ -87,9 +101,9 @@ struct TableMapping {
   [[nodiscard]] store::Row to_row(const Record& record) const;
 
   /// Gives each record from a receipt the members that it lacks, from the stored row. A record
-  /// whose row has gone is left without values. If the store hides rows, all values come from
-  /// there.
-  void complete(std::span<WrittenRecord* const> records,
+  /// is left without values if its row has gone, or is no longer that of `caller_tenant`. If the
+  /// store hides rows, all values come from there.
+  void complete(std::span<WrittenRecord* const> records, const store::Value* caller_tenant,
                 store::Deadline deadline = store::no_deadline) const;
 
   /// Returns the request to write this row. The values that the library or the store assigns are no
@@ -111,6 +125,9 @@ struct TableMapping {
   /// Reports each value that not every store could give back unchanged.
   void check_storable(const store::Row& row, Report& report) const;
 
+  /// Reports a key or an index entry that is too long, unless the report has errors already.
+  void check_key_sizes(const store::Row& row, Report& report) const;
+
   /// Reports what a store would call taken right now. A row being updated is no rival of itself.
   /// It also reports the rest of the `ascii_lookalikes`.
   void check_taken(const store::Row& row, bool is_new, Report& report) const;
@@ -128,13 +145,13 @@ struct TableMapping {
   [[nodiscard]] bool could_be_stored(const std::vector<std::size_t>& columns,
                                      const store::Row& values) const;
 
-  /// Returns the stored row that has these values in a unique index.
+  /// Returns the stored row that has these values in a unique index, or in one of its null parts.
   [[nodiscard]] std::optional<store::Row> find_by_index(
       std::size_t index, store::Row values, store::Deadline deadline = store::no_deadline) const;
 
  private:
   void spell_decimals(store::Row& row) const;
-  void check_key_size(const std::vector<std::size_t>& columns, const store::Row& row,
+  void check_key_size(std::span<const std::size_t> columns, const store::Row& row,
                       Report& report) const;
 };
 

@@ -18,6 +18,8 @@ struct TenantView {
   const store::Value* tenant;
   /// Ancestors are read through this attempt, or if it is null, straight from the store.
   Attempt* attempt = nullptr;
+  /// This limits the reads that go straight to the store.
+  store::Deadline deadline = store::no_deadline;
 
   [[nodiscard]] bool shows(const store::Row& row) const;
 

@@ -12,6 +12,8 @@
 
 namespace validates::detail {
 
+class RowTurns;
+
 /// Checks a write and adds it to the attempt. It is called again after each lost race.
 using Stage = std::function<void(Attempt&)>;
 
@@ -30,5 +32,6 @@ WriteResult run_write(Store& store, std::string_view table, const Request& reque
 
 /// Calls `stage` once, with an attempt that is never committed.
 void run_dry(Store& store, const Stage& stage);
+void run_dry(Store& store, RowTurns& turns, const Stage& stage);
 
 }  // namespace validates::detail

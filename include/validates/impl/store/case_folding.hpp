@@ -100,7 +100,7 @@ inline bool has_other_spellings(const Index& index, const Value& first) {
 inline bool matches_other_spellings(const Table& table, const Range& range) {
   if (!range.index || !range.after.empty() || !range.before.empty()) return false;
   const Index& index = table.indexes[*range.index];
-  return range.prefix.size() == index.columns.size() &&
+  return index.ignore_case && range.prefix.size() == index.columns.size() &&
          has_other_spellings(index, range.prefix.front());
 }
 
@@ -136,7 +136,7 @@ inline bool blocks(const Index& index, const Row& rival, const Row& before, cons
 
 /// Returns whether a write must search the index for other spellings of the row's entry.
 inline bool needs_spelling_search(const Index& index, const Row& before, const Row& after) {
-  return has_other_spellings(index, after[index.columns.front()]) &&
+  return index.ignore_case && has_other_spellings(index, after[index.columns.front()]) &&
          gets_new_entry(index, before, after);
 }
 

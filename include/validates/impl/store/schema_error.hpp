@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include <stdexcept>
+#include <string>
 #include <string_view>
 
 namespace validates::store::detail {
@@ -17,6 +19,28 @@ inline StoreError schema_error(const Table& table, std::string_view problem) {
 
 inline StoreError schema_error(const Table& table, const Column& column, std::string_view problem) {
   return schema_error(table, fmt::format("column '{}' {}", column.name, problem));
+}
+
+/// Reports that one value is at fault, and not its table or the store. Other rows can be read.
+class DataError : public StoreError {
+ public:
+  explicit DataError(const StoreError& error, std::string_view reason = {})
+      : StoreError{error}, reason_{std::string{reason}} {}
+
+  /// Returns words that follow "it", and that quote no value. They are empty if none are known.
+  [[nodiscard]] std::string_view reason() const { return reason_.what(); }
+
+ private:
+  /// Unlike a string, this can be copied without throwing.
+  std::runtime_error reason_;
+};
+
+/// Describes a unique index of the library's that still refuses writes, although no rule needs it.
+inline std::string undeclared_index(const Table& table, std::string_view index) {
+  return fmt::format(
+      "table '{}': the unique index {} enforces a rule that the model does not declare; drop it "
+      "once no running program declares that rule",
+      table.name, index);
 }
 
 /// Reports a reference that a store without SQL does not hold, or holds with another action.

@@ -6,6 +6,8 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -45,6 +47,12 @@ namespace validates {
 Store::~Store() {
   delete row_queues_.load();
   delete child_tables_.load();
+}
+
+std::vector<store::Row> Store::select(const store::Table& table, const std::string& /*sql*/,
+                                      std::span<const store::SqlParameter> /*parameters*/,
+                                      store::Deadline /*deadline*/) {
+  throw std::invalid_argument{"the store of table '" + table.name + "' cannot run SQL"};
 }
 
 std::optional<store::Row> Store::read(const store::Table& table, const store::Row& key,

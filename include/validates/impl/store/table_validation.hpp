@@ -4,6 +4,7 @@
 #include <validates/store/value.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
 
 #include <cstddef>
@@ -30,12 +31,16 @@ inline const store::Column& checked_column(const store::Table& table, std::size_
 }
 
 inline void check_index(const store::Table& table, const store::Index& index) {
-  if (index.columns.empty()) throw_invalid_table(table, "an index has no columns");
+  const bool needs_text = index.ignore_case || index.skips_empty || index.by_digest;
+  const bool has_one_row = index.unique && !needs_text &&
+                           ranges::any_of(index.filters, store::is_null, &store::Filter::equals);
+  if (index.columns.empty() && !has_one_row) throw_invalid_table(table, "an index has no columns");
   for (const std::size_t column : index.columns) checked_column(table, column);
-  const store::Column& first = table.columns[index.columns.front()];
-  if (index.ignore_case && first.type != store::Type::text) {
-    throw_invalid_table(table,
-                        fmt::format("column '{}' is not text, so it has no case", first.name));
+  if (needs_text && table.columns[index.columns.front()].type != store::Type::text) {
+    throw_invalid_table(
+        table,
+        fmt::format("column '{}' is not text, so it {}", table.columns[index.columns.front()].name,
+                    index.ignore_case ? "has no case" : "cannot have an option for text"));
   }
   for (const store::Filter& filter : index.filters) {
     const store::Column& column = checked_column(table, filter.column);

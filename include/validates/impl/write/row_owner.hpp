@@ -27,7 +27,6 @@ struct Owner {
   [[nodiscard]] bool includes(const store::Value& tenant) const {
     return is_shared || (tenants.size() == 1 && tenants.contains(tenant));
   }
-  bool operator==(const Owner&) const = default;
 };
 
 /// Reads a row, and makes the commit depend only on whether it exists and on the columns that say
@@ -52,7 +51,8 @@ inline std::optional<store::Row> read_for_owner(Draft& draft, const TableMapping
 class OwnerSearch {
  public:
   /// Ancestors are read through the attempt, or if it is null, straight from the store.
-  explicit OwnerSearch(Attempt* attempt) : attempt_{attempt} {}
+  explicit OwnerSearch(Attempt* attempt, store::Deadline deadline = store::no_deadline)
+      : attempt_{attempt}, deadline_{deadline} {}
 
   Owner of(const TableMapping& mapping, const store::Row& row) && {
     if (mapping.tenant) return {.tenants = {row[*mapping.tenant]}};
@@ -103,12 +103,13 @@ class OwnerSearch {
 
   [[nodiscard]] std::optional<store::Row> read(const TableMapping& mapping,
                                                const store::Row& key) const {
-    if (attempt_ == nullptr) return mapping.store->read(mapping.table, key);
+    if (attempt_ == nullptr) return mapping.store->read(mapping.table, key, deadline_);
     follow_cascades(*attempt_, mapping, key);
     return read_for_owner(attempt_->draft(), mapping, key);
   }
 
   Attempt* attempt_;
+  store::Deadline deadline_;
   /// These are the keys of the rows that the search has reached.
   std::set<TableRow> seen_;
   bool lacks_ancestor_ = false;

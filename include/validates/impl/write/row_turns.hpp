@@ -38,10 +38,13 @@ class RowTurns {
   /// Waits behind the other writers of a row, if they have a queue and the order of rows allows it.
   void join(const store::Table& table, const store::Row& key) {
     RowQueues* const queues = store::detail::row_queues_of(*store_, false);
-    if (queues == nullptr || queues->empty()) return;
+    if (queues == nullptr || queues->empty() || stays_out_) return;
     const RowHash row = hash_of(table, key);
     if (held_.empty() || held_.back() < row) take(*queues, row, RowQueues::IfNoQueue::skip);
   }
+
+  /// Makes `join` do nothing.
+  void stay_out_of_queues() { stays_out_ = true; }
 
   /// Records the row for which the current attempt has lost a race.
   void note_lost_race(const store::Table& table, const store::Row& key) {
@@ -119,6 +122,7 @@ class RowTurns {
   std::vector<RowHash> held_;
   std::optional<RowHash> lost_;
   bool has_paused_ = false;
+  bool stays_out_ = false;
 };
 
 }  // namespace validates::detail

@@ -2,14 +2,17 @@
 #include <validates/detail/rules/decimal.hpp>
 #include <validates/detail/rules/refusals.hpp>
 #include <validates/detail/store/index_semantics.hpp>
+#include <validates/detail/write/cross_row/relations.hpp>
 #include <validates/detail/write/table_mapping.hpp>
+#include <validates/detail/write/tenant_view.hpp>
 #include <validates/impl/store/case_folding.hpp>
 #include <validates/impl/store/library_tables.hpp>
 #include <validates/impl/store/position.hpp>
+#include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/table_validation.hpp>
 #include <validates/impl/write/erased_versions.hpp>
+#include <validates/impl/write/null_parts.hpp>
 #include <validates/impl/write/retry.hpp>
-#include <validates/impl/write/row_owner.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/store/store.hpp>
 
@@ -28,20 +31,6 @@
 #include <vector>
 
 namespace validates::detail {
-namespace {
-
-/// Returns whether the row is now another tenant's than the record that a receipt has for it.
-bool has_changed_hands(const TableMapping& mapping, const Record& written, const store::Row& row) {
-  if (!belongs_to_tenants(mapping)) return false;
-  store::Row earlier = row;
-  for (std::size_t column = 0; column < row.size(); ++column) {
-    if (const store::Value* value = find_member(written, mapping.members[column]))
-      earlier[column] = *value;
-  }
-  return owner_of(mapping, earlier, nullptr) != owner_of(mapping, row, nullptr);
-}
-
-}  // namespace
 
 std::shared_ptr<TableMapping> new_mapping(Store& store, const std::string& table,
                                           const Description& model) {
@@ -71,6 +60,19 @@ void TableMapping::set_primary_key(std::initializer_list<std::string_view> key_m
 void TableMapping::add_unique_index(std::initializer_list<std::string_view> index_members) {
   store::Index& index = table.indexes.emplace_back(store::Index{.unique = true});
   for (const std::string_view member : index_members) index.columns.push_back(column_of(member));
+}
+
+void TableMapping::add_null_parts(std::size_t whole) {
+  const store::Index index = table.indexes[whole];
+  for (std::vector<std::size_t>& nulls : sets_of_nullable_columns(table, index)) {
+    // A null is blank too.
+    if (index.skips_empty && nulls.front() == index.columns.front()) continue;
+    store::Index part = null_part_of(index, nulls);
+    if (part.unique) table.indexes.push_back(part);
+    const std::size_t position =
+        part.unique ? table.indexes.size() - 1 : add_plain_index(table, std::move(part));
+    null_parts.push_back({whole, std::move(nulls), position});
+  }
 }
 
 void TableMapping::apply_options(const RepositoryOptions& options) {
@@ -103,9 +105,9 @@ void TableMapping::throw_unreadable(std::string_view member, std::string_view re
   if (const std::size_t at = column_of(member);
       at < members.size() && table.columns[at].name != member)
     name.append(" (column ").append(table.columns[at].name).append(")");
-  throw StoreError{
-      StoreError::Cause::schema,
-      fmt::format("a stored {} of {} does not fit the model: it {}", name, table.name, reason)};
+  throw store::detail::DataError{
+      {StoreError::Cause::schema,
+       fmt::format("a stored {} of {} does not fit the model: it {}", name, table.name, reason)}};
 }
 
 std::size_t TableMapping::column_of(std::string_view member) const {
@@ -158,7 +160,7 @@ store::Row TableMapping::to_row(const Record& record) const {
 }
 
 void TableMapping::complete(std::span<WrittenRecord* const> records,
-                            store::Deadline deadline) const {
+                            const store::Value* caller_tenant, store::Deadline deadline) const {
   if (records.empty()) return;
   const bool hides_rows =
       store->traits().may_hide_rows && store->traits_of(table, deadline).hides_rows;
@@ -180,7 +182,8 @@ void TableMapping::complete(std::span<WrittenRecord* const> records,
   if (keys.empty()) return;
   std::vector<std::optional<store::Row>> rows = store->read_many(table, keys, deadline);
   for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (!rows[at] || has_changed_hands(*this, partial[at]->members, *rows[at])) continue;
+    if (!rows[at] || !TenantView{*this, caller_tenant, nullptr, deadline}.shows(*rows[at]))
+      continue;
     Record stored = to_record(std::move(*rows[at]));
     if (hides_rows) {
       // The caller may never have been allowed to read the values that the receipt has.
@@ -224,8 +227,13 @@ void TableMapping::check_storable(const store::Row& row, Report& report) const {
     const std::string_view reason = store::why_unstorable(table.columns[column].type, row[column]);
     if (!reason.empty()) report_unstorable(column, reason, report);
   }
+  check_key_sizes(row, report);
+}
+
+void TableMapping::check_key_sizes(const store::Row& row, Report& report) const {
   check_key_size(table.primary_key, row, report);
-  for (const store::Index& index : table.indexes) check_key_size(index.columns, row, report);
+  for (const store::Index& index : table.indexes)
+    check_key_size(std::span{index.columns}.subspan(index.by_digest ? 1 : 0), row, report);
 }
 
 bool TableMapping::could_be_stored(const std::vector<std::size_t>& columns,
@@ -238,9 +246,10 @@ bool TableMapping::could_be_stored(const std::vector<std::size_t>& columns,
 
 std::optional<store::Row> TableMapping::find_by_index(std::size_t index, store::Row values,
                                                       store::Deadline deadline) const {
-  if (!could_be_stored(table.indexes[index].columns, values)) return std::nullopt;
+  std::vector<IndexPart> parts = parts_with(*this, index, std::move(values));
+  if (parts.empty()) return std::nullopt;
   std::vector<store::Row> rows =
-      store->scan(table, {.index = index, .prefix = std::move(values)}, deadline);
+      store->scan(table, {.index = parts[0].index, .prefix = std::move(parts[0].prefix)}, deadline);
   if (rows.empty()) return std::nullopt;
   return std::move(rows.front());
 }
@@ -292,16 +301,17 @@ void TableMapping::report_violations(const std::vector<store::Violation>& violat
   using Kind = store::Violation::Kind;
   for (const auto& [kind, which, column, text] : violations) {
     if (kind == Kind::row_exists) report_on(table.primary_key[0], already_taken, report);
-    if (kind == Kind::unique) report_on(table.indexes[which].columns[0], already_taken, report);
+    if (kind == Kind::unique)
+      report_on(whole_index(*this, which).columns[0], already_taken, report);
     if (kind == Kind::other_unique) report_on(column, already_taken, report).add({"name", text});
     if (kind == Kind::constraint) report_on(column, broken_constraint, report).add({"name", text});
     if (kind == Kind::unfit) report_unstorable(column.value(), text, report);
   }
 }
 
-void TableMapping::check_key_size(const std::vector<std::size_t>& columns, const store::Row& row,
+void TableMapping::check_key_size(std::span<const std::size_t> columns, const store::Row& row,
                                   Report& report) const {
-  if (!report.ok()) return;
+  if (!report.ok() || columns.empty()) return;
   std::size_t total = 0;
   std::size_t longest = columns[0];
   for (const std::size_t column : columns) {

@@ -50,7 +50,7 @@ bool shows_listed_parent(const TenantView& view, const store::Index& index,
 }  // namespace
 
 bool TenantView::shows(const store::Row& row) const {
-  return tenant == nullptr || owner_of(mapping, row, attempt).includes(*tenant);
+  return tenant == nullptr || OwnerSearch{attempt, deadline}.of(mapping, row).includes(*tenant);
 }
 
 const ParentLink* TenantView::link_to_missing_owner(const store::Row& row) const {

@@ -124,9 +124,13 @@ class WriteRun {
 };
 
 void run_dry(Store& store, const Stage& stage) {
+  RowTurns turns{store};
+  run_dry(store, turns, stage);
+}
+
+void run_dry(Store& store, RowTurns& turns, const Stage& stage) {
   const Request no_request;
   const WriteOptions no_options;
-  RowTurns turns{store};
   WriteGroup{store, turns, std::nullopt}.add(no_request, no_options, [&](Attempt& attempt) {
     attempt.note_dry_run();
     stage(attempt);

@@ -116,9 +116,11 @@ struct RelationFinder {
     kind.clear();
   }
 
-  template <auto... Members>
-  void visit(const Indexed<Members...>& /*declared*/) {
-    add_listing(mapping, columns_of(mapping, {name_of<Members>...}));
+  template <auto... Members, class... Filters>
+  void visit(const Indexed<MemberList<Members...>, Filters...>& /*declared*/) {
+    add_listing(mapping, relations,
+                {.columns = columns_of(mapping, {name_of<Members>...}),
+                 .filters = {filter_of(Filters{}, mapping)...}});
   }
 
   template <auto Number, auto... Scope>
@@ -195,6 +197,7 @@ void add_relations(TableMapping& mapping, const RepositoryOptions& options) {
     mapping.relations = std::make_shared<Relations>();
     RelationFinder{mapping, *mapping.relations, options}.visit_all(
         static_cast<typename RulesFor<T>::List*>(nullptr));
+    add_null_listings(mapping, *mapping.relations);
   }
 }
 

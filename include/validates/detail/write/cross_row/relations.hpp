@@ -140,14 +140,12 @@ struct Relations {
   std::vector<GroupDefinition> groups;
   std::vector<Numbering> numberings;
   std::vector<ChildLink> children;
+  /// These are the positions of the indexes by which records are listed or numbered.
+  std::vector<std::size_t> listings;
   /// No rule needs these indexes, and another serves their listings nearly as well. So a table that
   /// lacks them is not reported.
   std::vector<store::Index> spare_indexes;
   ModelHooks hooks;
-
-  /// Returns whether the row refers to a parent through this link, or through one for another kind
-  /// on the same columns.
-  [[nodiscard]] bool refers_to_any_kind(const ParentLink& link, const store::Row& row) const;
 };
 
 std::vector<std::size_t> columns_of(const TableMapping& mapping,
@@ -162,7 +160,11 @@ const ParentOption* find_parent_option(const TableMapping& child,
 std::size_t add_plain_index(store::Table& table, store::Index index);
 
 /// Adds the index of an `is::indexed`, and the one by which a tenant lists it.
-void add_listing(TableMapping& mapping, const std::vector<std::size_t>& columns);
+void add_listing(TableMapping& mapping, Relations& relations, const store::Index& index);
+
+/// Adds the null parts of the `listings`. They come after all other indexes, where `create_table`
+/// adds them to a table of an earlier release too.
+void add_null_listings(TableMapping& mapping, Relations& relations);
 
 void add_numbering(TableMapping& mapping, Relations& relations, Numbering numbering);
 

@@ -20,6 +20,7 @@
 #include <validates/impl/store/sql/list_statement.hpp>
 #include <validates/impl/store/sql/reads.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/sql/table_walk.hpp>
 #include <validates/impl/store/sql/verify.hpp>
 #include <validates/impl/store/table_validation.hpp>
 #include <validates/store/store.hpp>
@@ -106,7 +107,7 @@ class Adapter final : public Store {
     std::vector<Mismatch> found;
     with_connection(no_deadline, [&](Connection& session) {
       require_supported_references(session.server_version(), references);
-      found = verify_with_references(session, *bindings_, table, references);
+      found = verify_table(session, *bindings_, table, references);
     });
     return found;
   }
@@ -153,6 +154,25 @@ class Adapter final : public Store {
       });
     });
     return result;
+  }
+
+  [[nodiscard]] WalkPage walk(const Table& table, const Row& position, std::size_t limit,
+                              Deadline deadline) override {
+    WalkPage page;
+    with_connection(deadline, [&](Connection& session) {
+      page = walk_table(session, *bindings_, table, position, limit);
+    });
+    return page;
+  }
+
+  [[nodiscard]] std::vector<Row> select(const Table& table, const std::string& sql,
+                                        std::span<const SqlParameter> parameters,
+                                        Deadline deadline) override {
+    std::vector<Row> rows;
+    with_connection(deadline, [&](Connection& session) {
+      rows = select_rows(session, *bindings_, table, sql, parameters);
+    });
+    return rows;
   }
 
   [[nodiscard]] bool meets(const GroupLimit& limit, Deadline deadline) override {

@@ -35,6 +35,7 @@ inline constexpr const char* table_query = R"(SELECT
   c.relfilenode NOT IN (0, pg_relation_filenode(c.oid)) AS is_outdated,
   c.relkind = 'p' OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid
     AND (NOT tgisinternal OR tgconstraint = 0)) AS has_triggers, c.relhasrules AS has_rules,
+  c.relkind = 'r' AS changes_online,
   c.relkind <> 'p' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid) AS has_children,
   EXISTS (SELECT FROM pg_trigger t JOIN pg_constraint k ON k.oid = t.tgconstraint
     WHERE t.tgrelid = c.oid AND k.confrelid = c.oid AND k.confdeltype NOT IN ('a', 'r')) AS has_cascades,
@@ -88,10 +89,11 @@ LEFT JOIN pg_enum e ON e.enumtypid IN (r.type, t.typelem)
 ORDER BY a.attnum)";
 
 /// This query gives a row for each term of each index. It skips unfinished indexes, which
-/// guard nothing.
+/// guard nothing. Servers before version 15 lack the column that is read through JSON.
 inline constexpr const char* indexes_query = R"(SELECT
   c.relname AS name, i.indisunique AS is_unique, i.indisprimary AS is_primary, NOT i.indimmediate AS is_deferrable,
   pg_get_expr(i.indpred, i.indrelid) AS predicate,
+  (to_jsonb(i) ->> 'indnullsnotdistinct')::bool AS nulls_collide,
   pg_get_indexdef(i.indexrelid, position, false) AS term,
   (SELECT typname = 'citext' FROM pg_opclass o JOIN pg_type t ON t.oid = opcintype
     WHERE o.oid = i.indclass[position - 1]) AS compares_as_citext
@@ -115,7 +117,7 @@ WHERE i.indrelid = to_regclass($1) AND i.indisunique)";
 inline constexpr const char* foreign_keys_query = R"(SELECT
   k.conname AS name, n.nspname AS parent_schema, p.relname AS parent,
   pg_table_is_visible(p.oid) AS parent_needs_no_schema, k.condeferrable AS is_deferrable,
-  current_setting('session_replication_role') = 'replica' AS is_skipped,
+  current_setting('session_replication_role') = 'replica' AS is_skipped, k.convalidated AS is_validated,
   coalesce(substring(pg_get_constraintdef(k.oid) FROM 'ON DELETE (CASCADE|SET \w+)'),
            'NO ACTION') AS on_delete,
   NOT nullif(to_jsonb(k) -> 'confdelsetcols', 'null') @> to_jsonb(own_number) AS is_kept,
@@ -132,6 +134,18 @@ WHERE k.conrelid = to_regclass($1) AND k.contype = 'f'
   AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgconstraint = k.oid AND tgenabled IN ('D', 'R'))
 ORDER BY k.oid)";
 
+inline constexpr const char* checks_query = R"(SELECT
+  conname AS name, pg_get_expr(conbin, conrelid) AS condition
+FROM pg_constraint WHERE conrelid = to_regclass($1) AND contype = 'c' ORDER BY oid)";
+
+/// An index that is still being built is unfinished too, and its builder holds this lock.
+inline constexpr const char* failed_indexes_query = R"(SELECT c.relname AS name
+FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
+WHERE i.indrelid = to_regclass($1) AND c.relkind = 'i' AND NOT i.indisvalid AND NOT EXISTS (
+  SELECT FROM pg_locks WHERE relation = i.indrelid AND mode = 'ShareUpdateExclusiveLock' AND granted
+    AND pid NOT IN (SELECT pid FROM pg_stat_progress_vacuum)
+    AND database = (SELECT oid FROM pg_database WHERE datname = current_database())))";
+
 /// Returns the statements that read a table's catalogue. The version is read first, so that a
 /// concurrent migration makes the result look outdated instead of fresh.
 inline std::vector<Statement> catalogue_queries(const Table& table) {
@@ -139,8 +153,8 @@ inline std::vector<Statement> catalogue_queries(const Table& table) {
   std::vector<Statement> queries;
   append_statement(queries, printing_settings);
   queries.push_back(version_query(name));
-  for (const char* query :
-       {table_query, columns_query, indexes_query, index_partitions_query, foreign_keys_query})
+  for (const char* query : {table_query, columns_query, indexes_query, index_partitions_query,
+                            foreign_keys_query, checks_query, failed_indexes_query})
     queries.push_back(with_text_parameters(query, {name}));
   return queries;
 }
@@ -176,8 +190,10 @@ inline IndexTerm stored_term(const std::vector<StoredColumn>& columns, const Cat
       columns, [&](const StoredColumn& column) { return column.name == term.column; });
   if (at == columns.size()) return {};
   if (term.folding == Folding::none && columns[at].declared.ends_with("citext") &&
-      row.flag("compares_as_citext"))
+      row.flag("compares_as_citext")) {
     term.folding = Folding::by_type;
+    term.inherits_folding = true;
+  }
   return term;
 }
 
@@ -191,6 +207,7 @@ inline std::vector<StoredIndex> parse_indexes(const Result& terms, const Result&
                         .unique = row.flag("is_unique"),
                         .primary = row.flag("is_primary"),
                         .deferrable = row.flag("is_deferrable"),
+                        .nulls_collide = row.flag("nulls_collide"),
                         .predicate = row.text("predicate")};
       index.names_in_errors.push_back(index.name);
       indexes.push_back(std::move(index));
@@ -217,7 +234,8 @@ inline std::vector<StoredForeignKey> parse_foreign_keys(const Result& result) {
                       .parent_needs_no_schema = row.flag("parent_needs_no_schema"),
                       .on_delete = row.text("on_delete"),
                       .deferrable = row.flag("is_deferrable"),
-                      .is_skipped = row.flag("is_skipped")});
+                      .is_skipped = row.flag("is_skipped"),
+                      .is_validated = row.flag("is_validated")});
     }
     keys.back().columns.push_back(row.text("own_column"));
     keys.back().parent_columns.push_back(row.text("parent_column"));
@@ -236,12 +254,22 @@ inline std::optional<StoredTable> parse_table(const std::vector<Result>& results
               "a migration rewrote a table after the transaction's snapshot was taken")};
   std::vector<StoredColumn> columns = parse_columns(results[3]);
   std::vector<StoredIndex> indexes = parse_indexes(results[4], results[5], columns);
+  std::vector<StoredCheck> checks(static_cast<std::size_t>(results[7].row_count()));
+  for (int at = 0; StoredCheck & check : checks) {
+    const CatalogueRow stored{results[7], at++};
+    check = {stored.text("name"), stored.text("condition")};
+  }
+  Terms failed_indexes(static_cast<std::size_t>(results[8].row_count()));
+  for (int at = 0; std::string & name : failed_indexes) name = results[8].text(at++, 0);
   return StoredTable{.schema = row.text("schema"),
                      .earlier_schemas = row.text("earlier_schemas"),
                      .version = std::string{results[1].text(0, 0)},
                      .columns = std::move(columns),
                      .indexes = std::move(indexes),
                      .foreign_keys = parse_foreign_keys(results[6]),
+                     .checks = std::move(checks),
+                     .failed_indexes = std::move(failed_indexes),
+                     .changes_online = row.flag("changes_online"),
                      .has_triggers = row.flag("has_triggers"),
                      .has_computed_columns = row.flag("has_computed_columns"),
                      .has_rules = row.flag("has_rules"),

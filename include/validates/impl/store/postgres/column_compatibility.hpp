@@ -39,6 +39,12 @@ struct DeclaredType {
   }
 };
 
+inline std::optional<std::size_t> max_length(const StoredColumn& column) {
+  const DeclaredType declared{column};
+  if (!declared.name.starts_with("character") || !declared.size) return std::nullopt;
+  return static_cast<std::size_t>(*declared.size);
+}
+
 inline bool column_type_is_compatible(const StoredColumn& column, Type type) {
   const DeclaredType declared{column};
   const std::string_view name = declared.name;

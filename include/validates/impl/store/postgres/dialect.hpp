@@ -126,12 +126,15 @@ inline constexpr Dialect dialect{
     .column_type_is_compatible = column_type_is_compatible,
     .conversion_for = conversion_for,
     .why_unfit = why_unfit,
+    .max_length = max_length,
     .read_as = read_as,
     .time_unit = [](const StoredColumn& column) { return time_unit(DeclaredType{column}); },
     .position_needs_text =
         [](const StoredColumn& column, Type type) {
           return type == Type::real && column.declared.starts_with("numeric");
         },
+    // An index cannot use `convert_to`, and a cast to `bytea` would read backslashes as escapes.
+    .digest = "sha256(decode(replace({0}::text, chr(92), repeat(chr(92), 2)), 'escape'))",
     .row_version = "concat(t.ctid, t.xmin)",
     .write_lock = " FOR NO KEY UPDATE",
     .read_lock = " FOR SHARE",

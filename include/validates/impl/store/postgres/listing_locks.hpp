@@ -88,14 +88,19 @@ class ListingLocks {
   void share_prefixes(const Step& step, const TableBinding& binding, const Index& index,
                       bool after) {
     Row values;
+    Index present;
     for (const std::size_t column : index.columns) {
       const Value* const value = value_in(step, column, after);
       if (value == nullptr) add_table(binding, true);
-      // No listing has a null in its prefix. A key that has yet to be generated is null too.
-      if (value == nullptr || is_null(*value)) return;
+      if (value == nullptr || (index.unique && is_null(*value))) return;
+      // The rows that have a null are listed by their other columns.
+      if (is_null(*value)) continue;
+      if (values.empty())
+        present.ignore_case = index.ignore_case && column == index.columns.front();
+      present.columns.push_back(column);
       values.push_back(*value);
       if (!index.unique || values.size() == index.columns.size())
-        add_prefix(binding, index, values, false);
+        add_prefix(binding, present, values, false);
     }
   }
 

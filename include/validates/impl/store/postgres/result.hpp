@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/checked_value.hpp>
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/store/store_error.hpp>
@@ -123,6 +124,7 @@ class Result {
     // Version 18 has a code of its own for a foreign key with RESTRICT.
     const bool is_foreign_key = state == "23503" || state == "23001";
     return Refusal{.unique = is_unique_violation(),
+                   .is_check = state == "23514",
                    .constraint = std::string{name.empty() ? field(PG_DIAG_MESSAGE_PRIMARY) : name},
                    .column = std::string{field(PG_DIAG_COLUMN_NAME)},
                    .schema = std::string{field(PG_DIAG_SCHEMA_NAME)},
@@ -160,6 +162,7 @@ class Result {
     if (field(PG_DIAG_SQLSTATE).starts_with("40") || lacks_prepared_statement() ||
         lacks_room_for_locks())
       throw Retryable{fault(cause(), message())};
+    if (field(PG_DIAG_SQLSTATE).starts_with("22")) throw DataError{fault(cause(), message())};
     throw fault(cause(), message());
   }
 

@@ -39,6 +39,11 @@ inline constexpr const char* avoid_incremental_sort =
 inline constexpr const char* allow_incremental_sort =
     "set_config('enable_incremental_sort', 'on', true)";
 
+/// This statement undoes the session's own settings for a query that the library has not written.
+inline constexpr const char* free_planning =
+    "SELECT set_config('enable_seqscan', NULL, true), set_config('enable_incremental_sort', NULL, "
+    "true)";
+
 inline std::string milliseconds_setting(std::chrono::nanoseconds time) {
   const std::int64_t count = std::chrono::floor<std::chrono::milliseconds>(time).count();
   return std::to_string(std::clamp<std::int64_t>(count, 1, INT_MAX));

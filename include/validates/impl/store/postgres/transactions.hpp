@@ -261,6 +261,7 @@ class Transactions : public Channel {
 
   /// Returns a SELECT that makes the settings which a read needs and the session lacks.
   [[nodiscard]] std::string planner_settings(const Statement& read) const {
+    if (read.is_callers) return free_planning;
     std::string text =
         std::string{"SELECT "}.append(read.needs_sorting ? allow_incremental_sort : avoid_sort);
     if (!session_lock_timeout_) {

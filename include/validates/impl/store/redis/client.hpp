@@ -71,7 +71,9 @@ class Client final : public Store {
   }
 
   [[nodiscard]] std::vector<Mismatch> verify(const Table& table, References references) override {
+    std::vector<Mismatch> found;
     try {
+      found = undeclared_indexes(table);
       for (std::size_t index = 0; index < table.indexes.size(); ++index)
         static_cast<void>(scan(table, {.index = index, .limit = 0}, no_deadline));
       static_cast<void>(read(table, {}));
@@ -80,9 +82,9 @@ class Client final : public Store {
       verify_indexes(table);
     } catch (const StoreError& error) {
       if (error.cause() != StoreError::Cause::schema) throw;
-      return {{error.what()}};
+      found.insert(found.begin(), {error.what()});
     }
-    return {};
+    return found;
   }
 
   [[nodiscard]] std::string ddl(const Table& /*table*/, References /*references*/) const override {
@@ -113,6 +115,29 @@ class Client final : public Store {
     return list_by_scanning(query, visit, [&](const Range& range) {
       return scan(*query.table, range, query.descending, deadline);
     });
+  }
+
+  /// A position is a cursor of HSCAN, and the id of the server process that gave it.
+  [[nodiscard]] WalkPage walk(const Table& table, const Row& position, std::size_t limit,
+                              Deadline deadline) override {
+    Request request = request_for<lua_walk>();
+    request.add_view_and_columns(table);
+    request.add_number(limit);
+    for (const Value& part : position.empty() ? Row{"0", ""} : position)
+      request.add_argument(std::get<std::string>(part));
+    Response response = run(std::move(request), deadline);
+    if (!response.is_ok()) {
+      throw StoreError{StoreError::Cause::unreachable,
+                       fmt::format("Redis restarted while table '{}' was read", table.name)};
+    }
+    WalkPage page{.next = {response.text(), response.text()}};
+    if (page.next.front() == Value{"0"}) page.next.clear();
+    for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+      if (response.number() == 0 && table.indexes[which].unique)
+        page.unenforced_indexes.push_back(which);
+    }
+    while (response.has_more()) response.add_row_to(page, table);
+    return page;
   }
 
   [[nodiscard]] bool meets(const GroupLimit& limit, Deadline deadline) override {
@@ -183,6 +208,24 @@ class Client final : public Store {
     request.add_view(table);
     request.add_argument(views_->of(table).digest);
     return run(std::move(request), no_deadline).is_ok();
+  }
+
+  /// The fix is a Redis command. It makes the index a plain one, since others are known by their
+  /// positions.
+  std::vector<Mismatch> undeclared_indexes(const Table& table) {
+    Request request = request_for<lua_undeclared_indexes>();
+    request.add_view(table);
+    std::vector<Mismatch> found;
+    for (Response response = run(std::move(request), no_deadline); response.has_more();) {
+      const std::string number = response.text();
+      found.push_back(
+          {undeclared_index(table, "on " + response.text()),
+           fmt::format("EVAL \"local d = {{cmsgpack.unpack(redis.call('HGET', KEYS[1], "
+                       "'definition'))}} d[1][{}].unique = false return redis.call('HSET', "
+                       "KEYS[1], 'definition', cmsgpack.pack(unpack(d)), 'digest', '')\" 1 {}",
+                       number, views_->of(table).metadata_key)});
+    }
+    return found;
   }
 
   /// Throws if an index that counts as finished lacks rows.

@@ -169,7 +169,8 @@ class CommitPlan {
       if (!index.unique && !limits_.empty())
         added_entries_.push_back(concatenate({view.metadata_key, prefix}));
       if (!index.unique) continue;
-      if (has_other_spellings(index, row.values[index.columns.front()])) return false;
+      if (index.ignore_case && has_other_spellings(index, row.values[index.columns.front()]))
+        return false;
       if (time_offset || !claim(view, prefix)) return false;
       expect_entries_at_most(0, view, prefix);
     }

@@ -7,7 +7,7 @@ namespace validates::store::detail::redis {
 /// Starts every script. Each table view takes three keys (metadata, rows and index entries) and two
 /// arguments (its name, and its definition or digest). The operation's own arguments follow.
 inline constexpr const char* lua_basics = R"lua(
-local FORMAT, FORMAT_WITH_REFERENCES, FORMAT_WITH_KEPT_COLUMNS = '1', '2', '3'
+local FORMAT, FORMAT_WITH_REFERENCES, LATEST_FORMAT = '1', '2', '3'
 local KEYS, ARGV, call, type, decode = KEYS, ARGV, redis.call, type, cmsgpack.unpack
 local FIRST_ARGUMENT = #KEYS / 3 * 2 + 1
 )lua";
@@ -31,9 +31,9 @@ end
 
 local function check_format(view_number, format)
   if format and format ~= FORMAT and format ~= FORMAT_WITH_REFERENCES and
-     format ~= FORMAT_WITH_KEPT_COLUMNS then
+     format ~= LATEST_FORMAT then
     refuse('schema', view_number, 'it is stored in format %s, and this version reads %s to %s',
-           format, FORMAT, FORMAT_WITH_KEPT_COLUMNS)
+           format, FORMAT, LATEST_FORMAT)
   end
 end
 
@@ -51,6 +51,12 @@ local function same(left, right)
     if not same(item, right[key]) then return false end
   end
   return #left == #right
+end
+
+-- Each server process hashes with a seed of its own, so a cursor of HSCAN means nothing to another.
+local function server_run_id()
+  return call('INFO', 'server'):match('\nrun_id:(%w+)') or
+         refuse('schema', 1, 'it cannot be scanned, since INFO shows no run_id')
 end
 
 local function quoted(names) return "'" .. table.concat(names, "', '") .. "'" end
@@ -77,7 +83,8 @@ end
 
 -- Refuses a view that does not fit the stored definition. Returns the numbers that the view's
 -- indexes have in the stored definition, or nil if the two definitions are identical. A missing
--- plain index gets the number 0, since it need not keep the view from reading and writing rows.
+-- index gets the number 0, since it need not keep the view from reading rows. If it is unique, the
+-- field `lacks_unique` has its position, and the view must not write.
 local function check_view(view_number, definition)
   if definition == ARGV[2 * view_number] then return nil end
   if not definition then refuse('schema', view_number, 'no such table') end
@@ -106,7 +113,7 @@ local function check_view(view_number, definition)
     for at, found in ipairs(indexes) do
       numbers[which] = numbers[which] or same(found, wanted) and at
     end
-    if not numbers[which] and wanted.unique then refuse_missing_index(view_number, which) end
+    if not numbers[which] and wanted.unique then numbers.lacks_unique = which end
     numbers[which] = numbers[which] or 0
   end
   return numbers
@@ -137,6 +144,7 @@ local function entry_prefix(row, number, index)
     local filter = index.filters[at]
     if (row[filter.column] or false) ~= filter.equals then return nil end
   end
+  if index.skips_empty and row[index.columns[1]] == '' then return nil end
   return append_key_parts(string.format(':%d', number) .. '\0', row, index.columns,
                           index.ignore_case)
 end
@@ -164,7 +172,7 @@ end
 /// Defines the functions that change the definition of the first view's table. The third argument
 /// is the digest of that view's definition.
 inline constexpr const char* lua_definitions = R"lua(
--- Does what `check_view` does, and also refuses a missing plain index.
+-- Does what `check_view` does, and also refuses a missing index.
 local function check_whole_view(definition)
   local numbers = check_view(1, definition)
   for which in ipairs(numbers or {}) do stored_index(1, numbers, which) end
@@ -190,6 +198,10 @@ local function save_definition(new)
   save_metadata(KEYS[1], 'definition', new,
                 'digest', new == ARGV[2] and not references and ARGV[3] or '')
   call('HSETNX', KEYS[1], 'format', FORMAT)
+  -- A release that reads only the earlier formats would index the empty texts.
+  for _, index in ipairs((decode(new))) do
+    if index.skips_empty then call('HSET', KEYS[1], 'format', LATEST_FORMAT) end
+  end
 end
 )lua";
 

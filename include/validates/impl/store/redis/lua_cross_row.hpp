@@ -35,7 +35,7 @@ local function format_for(definition, references)
     for _, each in ipairs(columns) do
       if reference.on_erase == 'nullify' and not each.nullable and
          contains(reference.columns, each.name) then
-        return FORMAT_WITH_KEPT_COLUMNS
+        return LATEST_FORMAT
       end
     end
   end

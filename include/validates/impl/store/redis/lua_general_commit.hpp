@@ -191,7 +191,13 @@ end
 -- are forced on if the stored table differs from the view.
 local function apply(view_number, action, key, may_change_entries, check_nulls, new, conditions)
   local draft = draft_of_view[view_number] or open_view(view_number)
-  if index_numbers[view_number] then may_change_entries, check_nulls = true, true end
+  local numbers = index_numbers[view_number]
+  if numbers then
+    may_change_entries, check_nulls = true, true
+    if numbers.lacks_unique and action ~= CHECK_PRESENT and action ~= CHECK_ABSENT then
+      refuse_missing_index(view_number, numbers.lacks_unique)
+    end
+  end
   if action == INSERT then complete_row(view_number, new, EMPTY, check_nulls) end
   if type(key) == 'table' then key = append_key_parts('', new, key) end
   local old = row_of(draft, key)

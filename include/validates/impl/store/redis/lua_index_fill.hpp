@@ -8,12 +8,6 @@ namespace validates::store::detail::redis {
 inline constexpr const char* lua_index_audit = R"lua(
 local ROWS_IN_ONE_STEP = 500
 
--- Each server process hashes with a seed of its own, so a cursor of HSCAN means nothing to another.
-local function server_run_id()
-  return call('INFO', 'server'):match('\nrun_id:(%w+)') or
-         refuse('schema', 1, 'its indexes cannot be scanned, since INFO shows no run_id')
-end
-
 -- Returns the next cursor and a page of rows. The scan starts again if `run_id`, which came with the
 -- cursor, is not this server's.
 local function next_rows(cursor, run_id)

@@ -76,6 +76,48 @@ local function operation()
 end
 )lua";
 
+/// Reads one page of a walk. The arguments are the names of the columns, a count, a cursor and the
+/// run id that came with it. The reply has the next cursor and run id, and a flag for each of the
+/// view's indexes that says whether it exists. Then comes each row's key, and its values.
+inline constexpr const char* lua_walk = R"lua(
+local function operation()
+  local numbers, names = check_view(1, stored_definition(1)), decode(ARGV[3])
+  local run_id = server_run_id()
+  if ARGV[5] ~= '0' and ARGV[6] ~= run_id then return {'restarted'} end
+  local cursor, page = unpack(call('HSCAN', KEYS[2], ARGV[5], 'COUNT', ARGV[4]))
+  local reply = {'ok', cursor, run_id}
+  for which = 1, #decode(ARGV[2]) do
+    reply[#reply + 1] = numbers and numbers[which] == 0 and 0 or 1
+  end
+  for at = 1, #page, 2 do
+    local is_packed, row = pcall(decode, page[at + 1])
+    if not is_packed or type(row) ~= 'table' then row = {} end
+    reply[#reply + 1] = page[at]
+    for _, name in ipairs(names) do reply[#reply + 1] = row[name] or false end
+  end
+  return reply
+end
+)lua";
+
+/// Returns the number and the columns of each unique index on the view's columns that the view
+/// lacks.
+inline constexpr const char* lua_undeclared_indexes = R"lua(
+local function operation()
+  local definition = stored_definition(1)
+  local numbers, declared, viewed, reply = check_view(1, definition), {}, {}, {'ok'}
+  if not numbers then return reply end
+  local _, columns = decode(ARGV[2])
+  for _, each in ipairs(columns) do viewed[each.name] = true end
+  for _, number in ipairs(numbers) do declared[number] = true end
+  for number, index in ipairs((decode(definition))) do
+    local is_reported = index.unique and not declared[number]
+    for _, name in ipairs(index.columns) do is_reported = is_reported and viewed[name] end
+    if is_reported then reply[#reply + 1] = {number, quoted(index.columns)} end
+  end
+  return reply
+end
+)lua";
+
 /// Returns the server's time, followed by a newly generated key for each view number among the
 /// arguments.
 inline constexpr const char* lua_generate = R"lua(

@@ -34,7 +34,7 @@ end
 for at = 1, #KEYS, 3 do
   local metadata = try_call('HMGET', KEYS[at], 'format', 'digest')
   if (metadata[1] ~= FORMAT and metadata[1] ~= FORMAT_WITH_REFERENCES and
-      metadata[1] ~= FORMAT_WITH_KEPT_COLUMNS) or metadata[2] ~= ARGV[(at + 2) / 3 * 2] or
+      metadata[1] ~= LATEST_FORMAT) or metadata[2] ~= ARGV[(at + 2) / 3 * 2] or
      not is_allowed('HSET', KEYS[at + 1], '0', '0') or
      not is_allowed('ZADD', KEYS[at + 2], '0', '0') then
     return 'unplanned'

@@ -54,9 +54,28 @@ class Response {
     return values;
   }
 
+  [[nodiscard]] bool has_more() const { return next_index_ < fields_.size(); }
+
+  /// Reads a row's key and its values. It adds to the page even a row that has been damaged.
+  void add_row_to(WalkPage& page, const Table& table) {
+    const std::string key = next_string();
+    Row& values = page.rows.emplace_back();
+    values.reserve(table.columns.size());
+    for (const Column& column : table.columns) {
+      std::optional<std::string> text = next_field();
+      std::optional<Value> value = text ? decoded(column.type, std::move(*text)) : Value{};
+      if (!value || (is_null(*value) && !column.nullable)) {
+        page.unreadable.push_back({page.rows.size() - 1, values.size(),
+                                   value ? "holds a null" : "holds a malformed number",
+                                   fmt::format("{:?}", key)});
+      }
+      values.push_back(value ? std::move(*value) : Value{});
+    }
+  }
+
   [[nodiscard]] std::vector<Row> rows(const Table& table) {
     std::vector<Row> found;
-    while (next_index_ < fields_.size()) found.push_back(row(table));
+    while (has_more()) found.push_back(row(table));
     return found;
   }
 
@@ -68,9 +87,9 @@ class Response {
       failed.violations.push_back(broken_reference());
       if (status_ == "children") failed.children_table = next_string();
       auto& positions = status_ == "limits" ? failed.broken_limits : failed.missing_parents;
-      while (next_index_ < fields_.size()) positions.push_back(number<std::size_t>());
+      while (has_more()) positions.push_back(number<std::size_t>());
     }
-    while (next_index_ < fields_.size()) {
+    while (has_more()) {
       failed.violations.push_back({Violation::Kind{number<std::uint8_t>()}, number<std::size_t>()});
     }
     return failed;
@@ -84,9 +103,9 @@ class Response {
     std::optional<std::string> text = next_field();
     if (!text) return Null{};
     if (auto found = decoded(column.type, std::move(*text))) return std::move(*found);
-    throw StoreError{
-        StoreError::Cause::corrupt,
-        fmt::format("table '{}': column '{}' holds a malformed number", table.name, column.name)};
+    throw DataError{
+        {StoreError::Cause::corrupt,
+         fmt::format("table '{}': column '{}' holds a malformed number", table.name, column.name)}};
   }
 
   Fields fields_;

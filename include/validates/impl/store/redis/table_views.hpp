@@ -40,7 +40,8 @@ inline std::string table_key(const Table& table) {
 inline std::string definition_of(const Table& table) {
   MessagePack out;
   out.list(table.indexes, [&](const Index& index) {
-    pack_names(out.map(4).text("columns"), table, index.columns);
+    pack_names(out.map(index.skips_empty ? 5 : 4).text("columns"), table, index.columns);
+    if (index.skips_empty) out.text("skips_empty").flag(true);
     out.text("unique").flag(index.unique).text("ignore_case").flag(index.ignore_case);
     pack_filters(out.text("filters"), table, index.filters);
   });

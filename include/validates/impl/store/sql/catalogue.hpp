@@ -54,6 +54,19 @@ struct IndexTerm {
   /// The name is empty for an expression that the parser does not understand.
   std::string column{};
   Folding folding = Folding::none;
+  /// True if the folding is the column's own, so that every index on it has it.
+  bool inherits_folding = false;
+  /// If the index holds a function of the column, this is its SQL before and after the column.
+  std::string before{};
+  std::string after{};
+  bool is_digest = false;
+  /// True if the function gives a value for a null too, as COALESCE does.
+  bool replaces_null = false;
+
+  [[nodiscard]] bool is_function() const { return is_digest || replaces_null; }
+  [[nodiscard]] std::string applied_to(const std::string& value) const {
+    return before + value + after;
+  }
 };
 
 struct StoredIndex {
@@ -63,10 +76,19 @@ struct StoredIndex {
   /// A deferrable index can refuse a commit, but it does not guard the write itself.
   bool deferrable = false;
   std::vector<IndexTerm> terms{};
+  /// True for an index with NULLS NOT DISTINCT.
+  bool nulls_collide = false;
   /// For a partial index, this is the SQL after WHERE.
   std::string predicate{};
   /// The database uses these names for the index or its partitions when it refuses a row.
   std::vector<std::string> names_in_errors{};
+};
+
+struct StoredCheck {
+  /// The name is empty if the database gives the constraint none.
+  std::string name{};
+  /// This is the SQL after CHECK.
+  std::string condition{};
 };
 
 struct StoredForeignKey {
@@ -81,6 +103,8 @@ struct StoredForeignKey {
   bool deferrable = false;
   /// True if the session applies replicated changes, so that the database does not check this key.
   bool is_skipped = false;
+  /// False if the key binds new rows, but the database has not checked the older ones.
+  bool is_validated = true;
   std::vector<std::string> columns{};
   std::vector<std::string> parent_columns{};
   /// A SET NULL leaves these of the `columns` as they are.
@@ -97,6 +121,11 @@ struct StoredTable {
   std::vector<StoredColumn> columns{};
   std::vector<StoredIndex> indexes{};
   std::vector<StoredForeignKey> foreign_keys{};
+  std::vector<StoredCheck> checks{};
+  /// These name the indexes whose building has failed. They serve no query, but may refuse writes.
+  std::vector<std::string> failed_indexes{};
+  /// True if the database can change the table's indexes and foreign keys while others write to it.
+  bool changes_online = false;
   /// True if the table has triggers besides those of its constraints, or is partitioned and so may
   /// have them. A trigger can skip an insert without an error.
   bool has_triggers = false;

@@ -27,18 +27,21 @@ inline std::string type_in_errors(const Table& table, std::size_t column) {
       form->scale);
 }
 
-/// Throws a schema error if the model cannot hold a value that was read from the column. `value` is
+inline std::string holds_other_type(const Table& table, std::size_t column) {
+  return fmt::format("holds a value that is not of type {}", type_in_errors(table, column));
+}
+
+/// Throws `DataError` if the model cannot hold a value that was read from the column. `value` is
 /// null if the database holds a value of another type.
 inline void check_value(const Table& table, const Column& column, const Value* value) {
+  const auto refuse = [&](std::string_view reason) {
+    return DataError{schema_error(table, column, reason), reason};
+  };
   if (value == nullptr)
-    throw schema_error(
-        table, column,
-        fmt::format(
-            "holds a value that is not of type {}",
-            type_in_errors(table, static_cast<std::size_t>(&column - table.columns.data()))));
-  if (is_null(*value) && !column.nullable) throw schema_error(table, column, "holds a null");
+    throw refuse(holds_other_type(table, static_cast<std::size_t>(&column - table.columns.data())));
+  if (is_null(*value) && !column.nullable) throw refuse("holds a null");
   if (const auto why = why_unstorable(column.type, *value); !why.empty())
-    throw schema_error(table, column, fmt::format("holds a value that {}", why));
+    throw refuse(fmt::format("holds a value that {}", why));
 }
 
 /// Returns true for the commonest values, which need no further check.

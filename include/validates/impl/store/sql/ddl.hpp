@@ -4,6 +4,7 @@
 #include <validates/detail/core/utf8.hpp>
 #include <validates/detail/store/index_semantics.hpp>
 #include <validates/impl/store/library_tables.hpp>
+#include <validates/impl/store/packing.hpp>
 #include <validates/impl/store/schema_error.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
 #include <validates/impl/store/sql/column_forms.hpp>
@@ -11,6 +12,7 @@
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/table_validation.hpp>
+#include <validates/impl/store/text_building.hpp>
 #include <validates/store/store.hpp>
 #include <validates/store/table.hpp>
 #include <validates/store/value.hpp>
@@ -37,27 +39,38 @@ inline std::string index_definition(const Table& table, const Index& index, cons
   const auto ordering =
       validates::detail::is_library_table(table) ? sort_columns : distinct_sort_columns;
   const auto columns = index.unique ? index.columns : ordering(table, index);
-  return fmt::format(
-      " ON {} ({}){}", dialect.schema_on_index ? identifier(table.name) : table_name(table),
-      join_terms(formatter.compared(columns, index.ignore_case ? folding : Folding::none, dialect)),
-      where_clause(formatter.filters(index, dialect)));
+  Terms terms;
+  if (!columns.empty())
+    terms = formatter.compared(columns, index.ignore_case ? folding : Folding::none, dialect);
+  if (index.by_digest && !dialect.digest.empty())
+    terms.front() = fmt::format(fmt::runtime(dialect.digest), terms.front());
+  for (const Filter& filter : index.filters) {
+    // SQL has no index without terms, and this one is the same in all the index's rows.
+    if (terms.empty() && is_null(filter.equals))
+      terms.push_back(fmt::format("({} IS NULL)", formatter.name(filter.column)));
+  }
+  return fmt::format(" ON {} ({}){}",
+                     dialect.schema_on_index ? identifier(table.name) : table_name(table),
+                     join_terms(terms), where_clause(formatter.filters(index, dialect)));
 }
 
-/// Returns the name for a new index. Its hash covers the table's whole name and the index's whole
-/// definition, so names never collide.
-inline std::string index_name(const Table& table, const Index& index, std::string_view definition) {
-  const std::string suffix = fmt::format("_{}_{:016x}", index.unique ? "key" : "idx",
-                                         XXH3_64bits(definition.data(), definition.size()));
-  std::string stem = table.name.substr(0, max_name_bytes - suffix.size());
-  while (!validates::detail::is_utf8(stem)) stem.pop_back();
-  return stem + suffix;
+/// Returns the name for a new index or constraint. It ends in a hash of the whole definition, so
+/// names never collide.
+inline std::string library_name(std::string_view stem, std::string_view kind,
+                                std::string_view definition) {
+  const std::string suffix =
+      fmt::format("_{}_{:016x}", kind, XXH3_64bits(definition.data(), definition.size()));
+  std::string name{stem.substr(0, max_name_bytes - suffix.size())};
+  while (!validates::detail::is_utf8(name)) name.pop_back();
+  return name + suffix;
 }
 
-/// Returns whether `index_name` could have given this name to a unique index.
-inline bool is_library_index_name(std::string_view name) {
+/// Returns whether `library_name` could have given this name to an object of this kind.
+inline bool is_library_name(std::string_view name, std::string_view kind) {
   constexpr std::size_t hash_digits = 16;
   const std::size_t hash = name.find_last_not_of("0123456789abcdef") + 1;
-  return name.size() - hash == hash_digits && name.substr(0, hash).ends_with("_key_");
+  return name.size() - hash == hash_digits &&
+         name.substr(0, hash).ends_with(fmt::format("_{}_", kind));
 }
 
 /// Several components share the library's own tables, so their DDL must bear being run twice.
@@ -66,15 +79,22 @@ inline std::string_view if_not_exists(const Table& table) {
 }
 
 /// With a session, the index gets a name that is not in use. Renaming a table or a column leaves
-/// its indexes' names behind.
+/// its indexes' names behind. An index that is built `online` blocks no writes meanwhile.
 inline std::string create_index(const Table& table, const Index& index, const Dialect& dialect,
-                                Folding folding, Session* session) {
+                                Folding folding, Session* session, bool online = false) {
   const std::string definition = index_definition(table, index, dialect, folding);
-  std::string name = index_name(table, index, definition);
+  const std::string_view kind = index.unique ? "key" : "idx";
+  std::string name = library_name(table.name, kind, definition);
   while (session != nullptr && session->is_name_taken(table, name))
-    name = index_name(table, index, std::string{definition}.append(name));
-  return fmt::format("CREATE {}INDEX {}{}{}", index.unique ? "UNIQUE " : "", if_not_exists(table),
+    name = library_name(table.name, kind, definition + name);
+  return fmt::format("CREATE {}INDEX {}{}{}{}", index.unique ? "UNIQUE " : "",
+                     online ? "CONCURRENTLY " : "", if_not_exists(table),
                      qualified(dialect.schema_on_index ? table.schema : "", name), definition);
+}
+
+inline std::string drop_index(const StoredTable& table, std::string_view name) {
+  return fmt::format("DROP INDEX {}{};", table.changes_online ? "CONCURRENTLY " : "",
+                     qualified(table.schema, name));
 }
 
 /// Returns the literal for a value that is not null, as the column stores it.
@@ -108,12 +128,11 @@ inline std::string add_column(const Table& table, std::size_t at, const Dialect&
       is_null(*value) ? "" : " DEFAULT " + column_literal(table, at, *value, dialect));
 }
 
-inline std::string check_constraint(const Table& table, const Check& check,
-                                    const Dialect& dialect) {
+inline std::string check_condition(const Table& table, const Check& check, const Dialect& dialect) {
   using enum Check::Measure;
   const Type type = check.measure == length ? Type::integer : table.columns[check.column].type;
   std::string subject = ColumnFormatter{table}.name(check.column);
-  if (is_null(check.values.at(0))) return fmt::format("CHECK ({} IS NOT NULL)", subject);
+  if (is_null(check.values.at(0))) return subject + " IS NOT NULL";
   if (check.measure == length)
     subject = dialect.length_of(subject, table.columns[check.column].type);
   if (check.measure == parity) subject += " % 2";
@@ -131,8 +150,29 @@ inline std::string check_constraint(const Table& table, const Check& check,
   const std::string_view not_nan =
       type == Type::real || is_form(form, ColumnForm::Kind::decimal) ? dialect.not_nan_test : "";
   const std::string any = join_terms(choices, " OR ");
-  return not_nan.empty() ? fmt::format("CHECK ({})", any)
-                         : fmt::format("CHECK (({}) AND {}{})", any, subject, not_nan);
+  return not_nan.empty() ? any : fmt::format("({}) AND {}{}", any, subject, not_nan);
+}
+
+/// Returns the end of a check's name, which shows `verify` whether the model still has that check.
+/// It depends neither on names, which can change, nor on the SQL, which a release may change.
+inline std::string check_suffix(const Table& table, const Check& check) {
+  validates::detail::Packer meaning;
+  meaning.put_count(static_cast<std::size_t>(check.measure));
+  meaning.put_count(static_cast<std::size_t>(check.relation));
+  meaning.put(table.columns[check.column].form.value_or(ColumnForm{}).scale);
+  for (const Value& value : check.values) meaning.add(value);
+  const Bytes packed = meaning.take();
+  return library_name("", "check", hex_text(packed));
+}
+
+inline std::string check_constraint(const Table& table, const Check& check,
+                                    const Dialect& dialect) {
+  const std::string& column = table.columns[check.column].name;
+  const std::string suffix = check_suffix(table, check);
+  const bool fits = column.size() + suffix.size() <= max_name_bytes;
+  const std::string stem = fits ? column : library_name("column", "of", column);
+  return fmt::format("CONSTRAINT {} CHECK ({})", identifier(stem + suffix),
+                     check_condition(table, check, dialect));
 }
 
 inline std::string_view on_delete_action(OnErase action) {
@@ -183,7 +223,8 @@ inline std::vector<std::string> table_ddl(const Table& table, const Dialect& dia
                               join_terms(ColumnFormatter{table}.names(table.primary_key)),
                               has_auto_increment_key(table) ? dialect.auto_increment : ""));
   for (const Check& check : table.checks) {
-    if (with_checks) parts.push_back(check_constraint(table, check, dialect));
+    std::string constraint = check_constraint(table, check, dialect);
+    if (with_checks && !ranges::contains(parts, constraint)) parts.push_back(std::move(constraint));
   }
   for (const Reference* reference : references) {
     if (!dialect.adds_foreign_keys && is_same_table(*reference->child, table))

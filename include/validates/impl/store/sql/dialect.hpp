@@ -108,6 +108,9 @@ struct Dialect {
   /// Returns why a compatible column would change or refuse this value, or an empty text if it
   /// would not. The reason is worded to follow "it".
   std::string (*why_unfit)(const StoredColumn&, const Value&){};
+  /// Returns the most characters that the column holds, if it has a limit. It is null if no column
+  /// has.
+  std::optional<std::size_t> (*max_length)(const StoredColumn&){};
   /// Returns the expression by which a SELECT reads a column.
   std::string (*read_as)(const std::string& column, const StoredColumn&, Type){};
   /// Returns a timestamp column's precision in microseconds. The column stores only whole multiples
@@ -128,6 +131,12 @@ struct Dialect {
   bool (*position_needs_text)(const StoredColumn&, Type){};
   /// This expression gives the place of the text `{0}` in the text `{1}`, counted from 1.
   std::string_view position_in_text = "position({0} IN {1})";
+  /// An index on long texts holds this expression of the column `{0}`. It is empty if an index can
+  /// hold texts of any length.
+  std::string_view digest{};
+  /// This expression gives an SQL literal for any value of the column `{0}`. If it is empty, the
+  /// column's text stands for its value.
+  std::string_view literal_of{};
   /// This expression changes whenever the row `t` does. If it is empty, the row's values serve.
   std::string_view row_version{};
   /// This clause ends a SELECT whose rows will be written later in the transaction.
@@ -143,7 +152,7 @@ struct Dialect {
   std::string_view not_nan_test{};
   /// True if the library's own column for a decimal holds its units, and not the number itself.
   bool stores_decimal_units = false;
-  /// True if ALTER TABLE can add a foreign key. Otherwise the key is part of CREATE TABLE.
+  /// True if ALTER TABLE can add and drop constraints. Otherwise they are part of CREATE TABLE.
   bool adds_foreign_keys = false;
   /// False if comparing tuples cannot seek an index as far as an integer primary key.
   bool seeks_key_in_tuple = true;

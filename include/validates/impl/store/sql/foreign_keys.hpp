@@ -1,13 +1,11 @@
 #pragma once
 
 #include <validates/detail/store/index_semantics.hpp>
-#include <validates/impl/store/library_tables.hpp>
 #include <validates/impl/store/sql/binding_cache.hpp>
 #include <validates/impl/store/sql/catalogue.hpp>
 #include <validates/impl/store/sql/ddl.hpp>
 #include <validates/impl/store/sql/index_matching.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
-#include <validates/impl/store/sql/verify.hpp>
 #include <validates/store/store.hpp>
 
 #include <fmt/format.h>
@@ -63,6 +61,10 @@ inline const StoredForeignKey* backing_foreign_key(const TableBinding& child,
   return nullptr;
 }
 
+inline std::string foreign_key_name(const TableBinding& child, const Reference& reference) {
+  return library_name(child.table.name, "fkey", foreign_key_clause(reference, *child.dialect));
+}
+
 /// Describes a reference that no foreign key enforces. No SQL is suggested for a key with another
 /// action, since changing that affects the table's other users.
 inline Mismatch missing_foreign_key(const TableBinding& child, const Reference& reference) {
@@ -79,7 +81,11 @@ inline Mismatch missing_foreign_key(const TableBinding& child, const Reference& 
       missing.problem += fmt::format(" for all but '{}'", join_terms(stored.kept_columns, "', '"));
     return missing;
   }
-  if (child.dialect->adds_foreign_keys) {
+  if (child.stored().changes_online) {
+    missing.fix_sql = fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {} NOT VALID;", child.sql_name,
+                                  identifier(foreign_key_name(child, reference)),
+                                  foreign_key_clause(reference, *child.dialect));
+  } else if (child.dialect->adds_foreign_keys) {
     missing.fix_sql.append(add_foreign_key(reference, *child.dialect)).append(";");
   } else {
     missing.problem += ", which this database can add only by rebuilding the table from ddl()";
@@ -109,35 +115,6 @@ inline void add_missing_foreign_keys(const TableBinding& binding, References ref
         backing_foreign_key(binding, *reference) == nullptr)
       mismatches.push_back(missing_foreign_key(binding, *reference));
   }
-}
-
-/// Implements `Store::verify` on any SQL session. A missing plain index costs only time, so
-/// it is reported here and blocks no write.
-inline std::vector<Mismatch> verify_with_references(Session& session, BindingCache& bindings,
-                                                    const Table& table, References references) {
-  std::vector<Mismatch> found = verify_table(session, bindings, table);
-  const auto binding = bindings.get(session, table);
-  if (binding->stored().columns.empty()) {
-    found.front().fix_sql = ddl_text(table, references, *binding->dialect);
-    return found;
-  }
-  if (validates::detail::is_library_table(table)) return found;
-  add_missing_foreign_keys(*binding, references, found);
-  for (const Index& index : table.indexes) {
-    // A reference only looks for equal values, but a listing needs the columns in their order.
-    bool in_any_order = false;
-    for (const Reference* reference : references)
-      in_any_order |= reference->columns == index.columns;
-    if (index.unique || !binding->read_blockers.empty() ||
-        binding->has_index_on(index.columns, index, in_any_order))
-      continue;
-    found.push_back(
-        {fmt::format("table '{}': no index starts with {}, so listings and rules across rows "
-                     "read more rows than they need",
-                     table.name, column_names(table, index.columns)),
-         binding->portable_index(index, session) + ";"});
-  }
-  return found;
 }
 
 }  // namespace validates::store::detail

@@ -31,7 +31,7 @@ class IndexConditions {
     const bool whole = wanted.size() >= (which_ ? index_.columns : columns_).size();
     const std::optional<std::size_t> time_column =
         whole ? binding_.time_key_column(which_) : std::nullopt;
-    Terms conditions = outer_.filters(index_, dialect_);
+    Terms conditions = filters(outer_);
     for (std::size_t at = 0; at < wanted.size(); ++at)
       conditions.push_back(equals(outer_, at, wanted[at], time_column.has_value()));
     if (!time_column) return conditions;
@@ -88,6 +88,11 @@ class IndexConditions {
       return fmt::format("{} IS NOT NULL", dialect_.stored_spelling(search));
     }
     Terms conditions = predicate();
+    for (const Filter& filter : index_.filters) {
+      if (is_null(filter.equals) && binding_.precedes(which_, filter.column, columns_[0]))
+        conditions.push_back(
+            with_seek(outer_.name(filter.column) + " IS NULL", outer_, filter.column, "NULL"));
+    }
     for (const std::size_t at : earlier)
       conditions.push_back(equals(outer_, at, wanted[at], false));
     conditions.push_back(is_not_before(outer_));
@@ -107,7 +112,28 @@ class IndexConditions {
     const std::string stored = at == 0 ? folded(names.name(column)) : names.name(column);
     if (in_any_spelling && is_time(table_.columns[column].type))
       return dialect_.may_be_time(stored, wanted);
-    return binding_.equals_sql(column, stored, wanted);
+    std::string condition = binding_.equals_sql(column, stored, wanted);
+    if (binding_.is_inexact(column)) return condition;
+    return with_seek(std::move(condition), names, column, wanted);
+  }
+
+  /// If the stored index holds a function of the column, a query can seek only by that function.
+  [[nodiscard]] std::string with_seek(std::string condition, const ColumnFormatter& names,
+                                      std::size_t column, const std::string& wanted) const {
+    if (const IndexTerm* const term = binding_.function_term(which_, column)) {
+      condition += fmt::format(" AND {} = {}", term->applied_to(names.name(column)),
+                               term->applied_to(wanted));
+    }
+    return condition;
+  }
+
+  [[nodiscard]] Terms filters(const ColumnFormatter& names) const {
+    Terms conditions = names.filters(index_, dialect_);
+    for (std::size_t at = 0; at < index_.filters.size(); ++at) {
+      if (const auto& [column, value] = index_.filters[at]; is_null(value))
+        conditions[at] = with_seek(std::move(conditions[at]), names, column, "NULL");
+    }
+    return conditions;
   }
 
   /// Returns the conditions that let the planner use a partial index. Any other index gets none,
@@ -135,7 +161,7 @@ class IndexConditions {
     SpellingSearch search{.table = table_name(table_),
                           .column = inner_.name(time_column),
                           .type = table_.columns[time_column].type,
-                          .leading = inner_.filters(index_, dialect_),
+                          .leading = filters(inner_),
                           .scans_table = ranges::contains(binding_.irregular_times(), time_column)};
     for (const std::size_t at : positions) {
       if (columns_[at] == time_column) {

@@ -6,13 +6,16 @@
 #include <validates/impl/store/sql/session.hpp>
 #include <validates/impl/store/sql/sql_text.hpp>
 #include <validates/impl/store/sql/time_text.hpp>
+#include <validates/impl/store/sql/tokens.hpp>
 #include <validates/store/value.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/contains.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,90 +28,82 @@
 /// that it does not understand matches nothing.
 namespace validates::store::detail {
 
-struct Token {
-  enum class Kind : std::uint8_t { word, quoted_name, text, symbol };
-  Kind kind;
-  /// The text has no enclosing quotes, and an unquoted word is in lower case.
-  std::string text;
+/// Parses a digest or a COALESCE of one column. All their other arguments must be constants, so
+/// that equal values give equal entries.
+class FunctionTermParser {
+ public:
+  explicit FunctionTermParser(std::optional<std::string_view> ascii_collation)
+      : ascii_collation_{ascii_collation} {}
 
-  [[nodiscard]] bool is(std::string_view bare) const {
-    return (kind == Kind::word || kind == Kind::symbol) && text == bare;
+  IndexTerm parse(const Tokens& tokens) && {
+    bool in_cast = false;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      const Token& token = tokens[at];
+      in_cast = is_in_cast(token, in_cast);
+      if (!in_cast && token.is_name() && term_.column.empty() && !is_call(tokens, at)) {
+        term_.column = token.text;
+        continue;
+      }
+      if (!in_cast && !accepts(tokens, at)) return {};
+      append_token(term_.column.empty() ? term_.before : term_.after, token);
+    }
+    return term_.is_function() ? std::move(term_) : IndexTerm{};
   }
-  [[nodiscard]] bool is_name() const { return kind == Kind::word || kind == Kind::quoted_name; }
+
+ private:
+  using Names = std::initializer_list<std::string_view>;
+
+  bool accepts(const Tokens& tokens, std::size_t at) {
+    const Token& token = tokens[at];
+    if (is_call(tokens, at)) return accepts_function(token.text.substr(token.text.rfind('.') + 1));
+    if (at > 0 && tokens[at - 1].is("collate")) {
+      if (term_.folding != Folding::lower || token.text != ascii_collation_)
+        return token.is("nocase");
+      term_.folding = Folding::lower_ascii;
+      return true;
+    }
+    // The text is copied into queries, where a setting could change the meaning of these two.
+    if (token.kind == Token::Kind::text)
+      return token.text.find_first_of("\\$") == std::string::npos;
+    const bool is_blob =
+        token.is("x") && at + 1 < tokens.size() && tokens[at + 1].kind == Token::Kind::text;
+    return token.kind != Token::Kind::quoted_name &&
+           (is_blob || token.text.find_first_not_of("-.0123456789") == std::string::npos ||
+            ranges::contains(Names{"(", ")", ",", "collate", "true", "false"}, token.text));
+  }
+
+  /// The outermost function comes first.
+  bool accepts_function(std::string_view name) {
+    if (name == "coalesce" || name == "ifnull") return term_.replaces_null = true;
+    term_.folding = name == "lower" && term_.column.empty() ? Folding::lower : Folding::none;
+    if (ranges::contains(Names{"md5", "digest", "sha224", "sha256", "sha384", "sha512"}, name))
+      return term_.is_digest = true;
+    return ranges::contains(Names{"lower", "encode", "decode", "replace", "repeat", "chr"}, name);
+  }
+
+  std::optional<std::string_view> ascii_collation_;
+  IndexTerm term_;
 };
 
-using Tokens = std::vector<Token>;
-
-inline Token take_quoted(std::string_view& sql) {
-  const char quote = sql[0] == '[' ? ']' : sql[0];
-  Token token{quote == '\'' ? Token::Kind::text : Token::Kind::quoted_name, {}};
-  std::size_t at = 1;
-  for (; at < sql.size(); ++at) {
-    if (sql[at] == quote) {
-      ++at;
-      const bool doubled = at < sql.size() && sql[at] == quote;
-      if (!doubled) break;
-    }
-    token.text += sql[at];
-  }
-  sql.remove_prefix(std::min(at, sql.size()));
-  return token;
-}
-
-inline Tokens tokens_of(std::string_view sql) {
-  constexpr std::string_view quotes = "'\"`[";
-  constexpr std::string_view spaces = " \t\r\n";
-  const auto skip_past = [&](std::string_view end) {
-    sql.remove_prefix(std::min(sql.find(end), sql.size() - end.size()) + end.size());
-  };
-  Tokens tokens;
-  while (!sql.empty()) {
-    const std::size_t word = std::min(sql.find_first_of("'\"`[ \t\r\n()=<>!,:;|*/"), sql.size());
-    if (sql.starts_with("--") || sql.starts_with("/*")) {
-      skip_past(sql[0] == '-' ? "\n" : "*/");
-    } else if (quotes.find(sql[0]) != std::string_view::npos) {
-      tokens.push_back(take_quoted(sql));
-    } else if (word > 0) {
-      tokens.push_back({Token::Kind::word, ascii_lower(std::string{sql.substr(0, word)})});
-      sql.remove_prefix(word);
-    } else {
-      if (spaces.find(sql[0]) == std::string_view::npos)
-        tokens.push_back({Token::Kind::symbol, {sql[0]}});
-      sql.remove_prefix(1);
-    }
-  }
-  return tokens;
-}
-
-/// Removes the parentheses and casts that a database adds when it prints an expression.
-inline Tokens without_casts_and_parentheses(const Tokens& tokens) {
-  Tokens kept;
-  bool in_cast = false;
-  for (const Token& token : tokens) {
-    in_cast = token.is(":") || (in_cast && token.is_name() && !token.is("and") && !token.is("or") &&
-                                !token.is("is") && !token.is("collate"));
-    if (!in_cast && !token.is("(") && !token.is(")")) kept.push_back(token);
-  }
-  return kept;
-}
-
-/// Parses a term of the form `email`, `lower(email)` or `lower(email COLLATE ascii_collation)`.
-inline IndexTerm index_term(const Tokens& tokens,
-                            std::optional<std::string_view> ascii_collation = {}) {
-  Tokens term = without_casts_and_parentheses(tokens);
-  if (!term.empty() && (term.back().is("asc") || term.back().is("desc"))) term.pop_back();
+/// Parses a term of the form `email`, `lower(email)`, `lower(email COLLATE ascii_collation)` or
+/// `email IS NULL`, or one for `FunctionTermParser`.
+inline IndexTerm index_term(Tokens tokens, std::optional<std::string_view> ascii_collation = {}) {
+  if (!tokens.empty() && (tokens.back().is("asc") || tokens.back().is("desc"))) tokens.pop_back();
+  const Tokens term = without_casts_and_parentheses(tokens);
   if (term.size() == 1 && term[0].is_name()) return {term[0].text};
   if (term.size() == 2 && term[0].is("lower") && term[1].is_name())
     return {term[1].text, Folding::lower};
   if (term.size() == 4 && term[0].is("lower") && term[2].is("collate") &&
       term[3].text == ascii_collation)
     return {term[1].text, Folding::lower_ascii};
-  return {};
+  if (term.size() == 3 && term[0].is_name() && term[1].is("is") && term[2].is("null"))
+    return {.column = term[0].text, .before = "(", .after = " IS NULL)", .replaces_null = true};
+  return FunctionTermParser{ascii_collation}.parse(tokens);
 }
 
 /// A conjunct is one of the conditions that AND joins in an index's predicate.
 struct Conjunct {
-  enum class Kind : std::uint8_t { other, null, not_null, equals };
+  enum class Kind : std::uint8_t { other, null, not_null, not_empty, equals };
   Kind kind = Kind::other;
   std::string column{};
   std::string literal{};
@@ -124,6 +119,9 @@ inline Conjunct conjunct_of(const Tokens& tokens) {
   if (tokens.size() == 4 && tokens[1].is("is") && tokens[2].is("not") && last.is("null"))
     return {not_null, column};
   if (tokens.size() == 3 && tokens[1].is("is") && last.is("null")) return {null, column};
+  if (tokens.size() == 4 && last == Token{Token::Kind::text, ""} &&
+      ((tokens[1].is("<") && tokens[2].is(">")) || (tokens[1].is("!") && tokens[2].is("="))))
+    return {not_empty, column};
   const bool prefixed = tokens.size() == 4 && (tokens[2].is("x") || tokens[2].is("="));
   const bool compares = tokens[1].is("=") || tokens[1].is("is");
   return compares && (tokens.size() == 3 || prefixed) ? Conjunct{equals, column, last.text}

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -62,7 +63,8 @@ inline std::shared_ptr<const TableBinding> binding_for_lookup(
   }
   if (!server_can_hold(session, *binding, columns, values)) return nullptr;
   for (std::size_t which = 0; !values.empty() && which < table.indexes.size(); ++which) {
-    if (table.indexes[which].columns.front() == columns.front() &&
+    if (table.indexes[which].ignore_case &&
+        table.indexes[which].columns.front() == columns.front() &&
         binding->misses_spellings(which, values.front()))
       binding->unencodable_letters->learn(session, std::get<std::string>(values.front()));
   }
@@ -97,6 +99,19 @@ inline std::vector<Row> scan_rows(Session& session, BindingCache& bindings, cons
                                   const Range& range) {
   const std::optional<Statement> query = scan_query(session, bindings, table, range);
   return query ? session.select(*query, table) : std::vector<Row>{};
+}
+
+/// Implements `Store::select` on any SQL session. As a subquery, the caller's SQL cannot write.
+inline std::vector<Row> select_rows(Session& session, BindingCache& bindings, const Table& table,
+                                    std::string_view sql,
+                                    std::span<const SqlParameter> parameters) {
+  sql = sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1);
+  // The line break ends a comment on the query's last line.
+  Statement query{.text = concatenate({bindings.for_reading(session, table)->select_columns,
+                                       " FROM (", sql, "\n) AS t"}),
+                  .is_callers = true};
+  for (const auto& [type, value] : parameters) query.add_parameter(type, value);
+  return session.select(query, table);
 }
 
 }  // namespace validates::store::detail

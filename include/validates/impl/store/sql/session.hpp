@@ -38,6 +38,8 @@ struct Statement {
   bool needs_utc = false;
   /// True if no index gives the query's order, so the planner must be free to sort.
   bool needs_sorting = false;
+  /// True for a query of the caller's, which the planner must be free to run in any way.
+  bool is_callers = false;
   /// True if the statement contains the session's check of table versions.
   bool checks_versions = false;
 
@@ -47,6 +49,8 @@ struct Statement {
 /// Describes a write that a constraint refused.
 struct Refusal {
   bool unique = false;
+  bool is_check = false;
+  /// This is the constraint's name, or else its condition or the database's message.
   std::string constraint{};
   /// The column is empty unless the database names one.
   std::string column{};

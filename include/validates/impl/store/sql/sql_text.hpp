@@ -115,6 +115,7 @@ struct ColumnFormatter {
       if (!is_null(value)) term += dialect.literal(type, value);
       terms.push_back(std::move(term));
     }
+    if (index.skips_empty) terms.push_back(name(index.columns.front()) + " <> ''");
     return terms;
   }
 };

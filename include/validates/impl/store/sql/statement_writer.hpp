@@ -96,8 +96,9 @@ class StatementWriter {
     // A unique index has no ties, and ordering by the key would draw the planner to the key's
     // index.
     while (index.unique && order.size() > index.columns.size()) order.pop_back();
-    return finish(fmt::format("{}{} ORDER BY {}{}", select_all(), where_clause(conditions),
-                              join_terms(order), limit_clause(range.limit)));
+    return finish(fmt::format("{}{}{}{}{}", select_all(), where_clause(conditions),
+                              order.empty() ? "" : " ORDER BY ", join_terms(order),
+                              limit_clause(range.limit)));
   }
 
   /// Returns a query for another spelling in which a row has this entry of a unique index. Its one
@@ -157,7 +158,7 @@ class StatementWriter {
   /// An empty `which` stands for the primary key.
   Terms prefix_conditions(std::optional<std::size_t> which, const Row& prefix) {
     Terms wanted = index_operands(which, prefix);
-    if (which && prefix.size() == table_.indexes[*which].columns.size() &&
+    if (which && !prefix.empty() && prefix.size() == table_.indexes[*which].columns.size() &&
         binding_.misses_spellings(*which, prefix.front())) {
       wanted.front() = spelling_query(*which, wanted, prefix.front()).own_or_other();
       return IndexConditions{binding_, which}.matching_found_text(std::move(wanted));

@@ -83,9 +83,11 @@ class TableBinding : public TableMatch {
   /// Translates a database's refusal into the model's columns and indexes.
   [[nodiscard]] Violation violation_for(const Refusal& refusal) const {
     using enum Violation::Kind;
-    if (!refusal.unique)
-      return {
-          .kind = constraint, .column = position_of(refusal.column), .text = refusal.constraint};
+    if (!refusal.unique) {
+      return {.kind = constraint,
+              .column = refusal.is_check ? checked_column(refusal) : position_of(refusal.column),
+              .text = refusal.constraint};
+    }
     const std::size_t at = find_position(stored().indexes, [&](const StoredIndex& each) {
       return ranges::contains(each.names_in_errors, refusal.constraint);
     });
@@ -97,12 +99,27 @@ class TableBinding : public TableMatch {
     if (index.primary && !has_generated(table)) return {row_exists};
     Violation violation{.kind = other_unique, .text = index.name};
     for (const IndexTerm& term : index.terms) {
-      if (!violation.column) violation.column = position_of(term.column);
+      if (!violation.column && !term.replaces_null) violation.column = position_of(term.column);
     }
     return violation;
   }
 
  private:
+  /// Returns the column of the model that a CHECK is about, unless there are several or none.
+  [[nodiscard]] std::optional<std::size_t> checked_column(const Refusal& refusal) const {
+    const std::vector<StoredCheck>& checks = stored().checks;
+    const std::size_t named = find_position(checks, [&](const StoredCheck& check) {
+      return same_name(check.name, refusal.constraint, *dialect);
+    });
+    // A database that leaves a check without a name reports its condition.
+    const bool has_unnamed = ranges::contains(checks, "", &StoredCheck::name);
+    if (named == checks.size() && !has_unnamed) return std::nullopt;
+    const std::vector<std::size_t> columns =
+        columns_in(named < checks.size() ? checks[named].condition : refusal.constraint);
+    if (columns.size() == 1) return columns.front();
+    return std::nullopt;
+  }
+
   [[nodiscard]] std::string expand(std::string_view pattern, const std::string& sql,
                                    std::size_t column) const {
     return fmt::format(

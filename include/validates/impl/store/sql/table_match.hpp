@@ -26,6 +26,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -106,7 +107,8 @@ class TableMatch {
 
   /// Returns the SQL that creates an index which means the same in every locale and build.
   [[nodiscard]] std::string portable_index(const Index& index, Session& session) const {
-    return create_index(table, index, *dialect, portable_folding(index), &session);
+    return create_index(table, index, *dialect, portable_folding(index), &session,
+                        stored_.changes_online);
   }
 
   /// Returns the column of a unique index whose stored spelling a lookup must search for, if the
@@ -138,6 +140,34 @@ class TableMatch {
       if (position_of(term.column) == column) return true;
     }
     return false;
+  }
+
+  /// Returns the term by which the index from `backing_index` holds a function of the column, or
+  /// null.
+  [[nodiscard]] const IndexTerm* function_term(std::optional<std::size_t> index,
+                                               std::size_t column) const {
+    const StoredIndex* stored = backing_index(index);
+    if (stored == nullptr) return nullptr;
+    for (const IndexTerm& term : stored->terms) {
+      if (term.is_function() && position_of(term.column) == column) return &term;
+    }
+    return nullptr;
+  }
+
+  /// Returns the columns of the model that an SQL expression names.
+  [[nodiscard]] std::vector<std::size_t> columns_in(std::string_view expression) const {
+    std::vector<std::size_t> columns;
+    const Tokens tokens = tokens_of(expression);
+    bool in_cast = false;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      in_cast = is_in_cast(tokens[at], in_cast);
+      if (in_cast || !tokens[at].is_name() || is_call(tokens, at)) continue;
+      for (const std::string& name : names_in(tokens[at])) {
+        if (const auto column = position_of(name); column && !ranges::contains(columns, *column))
+          columns.push_back(*column);
+      }
+    }
+    return columns;
   }
 
   /// Returns whether any stored index holds the rows of `index` and starts with these columns.
@@ -277,9 +307,17 @@ class TableMatch {
     backing_indexes_.push_back(backing);
     if (!index.unique || backing != no_index) return;
     add_mismatch(Severity::blocks_writes,
-                 fmt::format("no unique index is behind the uniqueness of {}",
-                             column_names(table, index.columns)),
+                 fmt::format("no unique index is behind the uniqueness of {}{}",
+                             index_in_errors(table, index), hint_for(index)),
                  portable_index(index, session));
+  }
+
+  /// A table whose index skips empty texts has such texts, on which a whole index would fail.
+  [[nodiscard]] std::string_view hint_for(Index index) const {
+    index.skips_empty = !index.columns.empty();
+    return best_backing_index(index) == no_index
+               ? ""
+               : "; an index would be if the rule had the option is::unless_blank";
   }
 
   void find_ascii_foldings(Session& session) {
@@ -301,6 +339,7 @@ class TableMatch {
   }
 
   [[nodiscard]] Folding portable_folding(const Index& index) const {
+    if (!index.ignore_case) return Folding::none;
     const std::size_t at = positions_[index.columns.front()];
     const bool has_locale = at < stored_.columns.size() && !stored_.columns[at].locale.empty();
     return has_locale ? Folding::lower_ascii : dialect->folding;
@@ -315,11 +354,11 @@ class TableMatch {
   }
 
   /// Returns the position of the best stored index that enforces `index`, or `no_index`. It prefers
-  /// more columns, then a portable folding.
+  /// an exact one, then more columns, then a portable folding.
   [[nodiscard]] std::size_t best_backing_index(const Index& index) const {
     const auto rank = [&](const StoredIndex& stored) {
-      return std::pair{stored.terms.size(),
-                       index.ignore_case && folding_in(stored, index) == portable_folding(index)};
+      return std::tuple{enforces_exactly(stored, index, table, *dialect), stored.terms.size(),
+                        index.ignore_case && folding_in(stored, index) == portable_folding(index)};
     };
     std::size_t best = no_index;
     for (std::size_t at = 0; at < stored_.indexes.size(); ++at) {

@@ -12,6 +12,7 @@
 #include <validates/impl/store/sql/reads.hpp>
 #include <validates/impl/store/sql/sql_step_executor.hpp>
 #include <validates/impl/store/sql/table_binding.hpp>
+#include <validates/impl/store/sql/table_walk.hpp>
 #include <validates/impl/store/sql/verify.hpp>
 #include <validates/impl/store/sqlite/checkpoint.hpp>
 #include <validates/impl/store/sqlite/connection.hpp>
@@ -89,7 +90,7 @@ class Adapter final : public Store {
   }
 
   [[nodiscard]] std::vector<Mismatch> verify(const Table& table, References references) override {
-    return verify_with_references(*reader(no_deadline), *bindings_, table, references);
+    return verify_table(*reader(no_deadline), *bindings_, table, references);
   }
 
   [[nodiscard]] std::string ddl(const Table& table, References references) const override {
@@ -114,6 +115,17 @@ class Adapter final : public Store {
   [[nodiscard]] ListResult list(const ListQuery& query, const RowVisitor& visit,
                                 Deadline deadline) override {
     return list_rows(*reader(deadline), *bindings_, query, visit);
+  }
+
+  [[nodiscard]] WalkPage walk(const Table& table, const Row& position, std::size_t limit,
+                              Deadline deadline) override {
+    return walk_table(*reader(deadline), *bindings_, table, position, limit);
+  }
+
+  [[nodiscard]] std::vector<Row> select(const Table& table, const std::string& sql,
+                                        std::span<const SqlParameter> parameters,
+                                        Deadline deadline) override {
+    return select_rows(*reader(deadline), *bindings_, table, sql, parameters);
   }
 
   [[nodiscard]] bool meets(const GroupLimit& limit, Deadline deadline) override {

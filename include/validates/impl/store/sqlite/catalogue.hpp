@@ -49,12 +49,26 @@ struct IndexSource {
 
  private:
   void add_to_predicate(const Token& token) {
-    if (token.is("where") || token.is(";")) return;
-    const char quote = token.kind == Token::Kind::text ? '\'' : '"';
-    const bool quoted = token.kind == Token::Kind::text || token.kind == Token::Kind::quoted_name;
-    predicate.append(quoted ? quote_with(token.text, quote) : token.text).append(" ");
+    if (!token.is("where") && !token.is(";")) append_token(predicate, token);
   }
 };
+
+/// Finds the CHECK constraints in the text of a CREATE TABLE.
+inline std::vector<StoredCheck> checks_in(const Tokens& source) {
+  std::vector<StoredCheck> checks;
+  for (std::size_t at = 2; at < source.size(); ++at) {
+    if (!source[at].is("check") || !is_call(source, at)) continue;
+    StoredCheck& check = checks.emplace_back();
+    if (source[at - 2].is("constraint")) check.name = source[at - 1].text;
+    int depth = 0;
+    for (at += 2; at < source.size() && (depth > 0 || !source[at].is(")")); ++at) {
+      if (source[at].is("(")) ++depth;
+      if (source[at].is(")")) --depth;
+      append_token(check.condition, source[at]);
+    }
+  }
+  return checks;
+}
 
 inline std::string name_in_errors(const Table& table, const Terms& columns) {
   return fmt::format("UNIQUE constraint failed: {}.{}", table.name,
@@ -74,10 +88,15 @@ inline StoredIndex inspect_index(Session& session, const Table& table, const std
   for (const Texts& term :
        select_texts(session, "SELECT name, lower(coll) FROM pragma_index_xinfo($1, $2) WHERE key",
                     {index.name, schema}, 2)) {
+    const std::size_t at = index.terms.size();
     if (term[0].empty()) {
-      index.terms.push_back(source.terms.at(index.terms.size()));
+      IndexTerm& parsed = index.terms.emplace_back(source.terms.at(at));
+      if (term[1] == "nocase" && parsed.is_function()) parsed.folding = Folding::by_collation;
     } else {
-      index.terms.push_back({term[0], term[1] == "nocase" ? Folding::by_collation : Folding::none});
+      // The parser knows a column only if it has no COLLATE.
+      const bool is_bare = at < source.terms.size() && !source.terms[at].column.empty();
+      index.terms.push_back(
+          {term[0], term[1] == "nocase" ? Folding::by_collation : Folding::none, is_bare});
       columns.push_back(term[0]);
     }
   }
@@ -182,6 +201,7 @@ inline std::optional<StoredTable> inspect(Session& session, const Table& table,
   };
   StoredTable stored{.schema = schema,
                      .version = version,
+                     .checks = checks_in(source),
                      .has_triggers = has_triggers(session, table),
                      .has_computed_columns = mentions("as"),
                      .reuses_keys = !mentions("autoincrement"),

@@ -27,6 +27,7 @@
 #include <memory>
 #include <optional>
 #include <random>
+#include <stdexcept>
 #include <string>
 #include <thread>
 #include <unordered_map>
@@ -282,9 +283,12 @@ class Connection final : public Session {
     running.reset(cached->second.get());
     // SQLite takes `$2` for a name, and numbers the names in order of appearance.
     for (int at = sqlite3_bind_parameter_count(running.get()); at > 0; --at) {
-      const auto number =
-          std::strtoul(sqlite3_bind_parameter_name(running.get(), at) + 1, nullptr, 10);
-      const int code = bind(running.get(), at, statement.parameters.at(number - 1));
+      const char* const name = sqlite3_bind_parameter_name(running.get(), at);
+      const auto number = name == nullptr ? 0 : std::strtoul(name + 1, nullptr, 10);
+      if (number == 0 || number > statement.parameters.size())
+        throw std::invalid_argument{
+            "a query's placeholders must be $1, $2 and so on, each with a value"};
+      const int code = bind(running.get(), at, statement.parameters[number - 1]);
       if (code != SQLITE_OK) return {code};
     }
     return {SQLITE_OK};
@@ -315,16 +319,19 @@ class Connection final : public Session {
     const int code = sqlite3_extended_errcode(database_.get());
     Refusal refusal{
         .unique = code == SQLITE_CONSTRAINT_PRIMARYKEY || code == SQLITE_CONSTRAINT_UNIQUE,
+        .is_check = code == SQLITE_CONSTRAINT_CHECK,
         .constraint = sqlite3_errmsg(database_.get())};
     std::string& message = refusal.constraint;
     if (code == SQLITE_CONSTRAINT_NOTNULL) refusal.column = message.substr(message.rfind('.') + 1);
-    if (code == SQLITE_CONSTRAINT_CHECK) message.erase(0, message.find(": ") + 2);
+    if (refusal.is_check) message.erase(0, message.find(": ") + 2);
     return refusal;
   }
 
   void check(Result result, bool outcome_unknown = false) const {
     if (result.code == SQLITE_OK) return;
-    throw fault(file_, result.cause(), sqlite3_errmsg(database_.get()), outcome_unknown);
+    const std::string_view message = sqlite3_errmsg(database_.get());
+    if (result.code == SQLITE_MISMATCH) throw DataError{fault(file_, result.cause(), message)};
+    throw fault(file_, result.cause(), message, outcome_unknown);
   }
 
   std::string file_;

@@ -70,6 +70,7 @@ inline void units_function(sqlite3_context* call, int /*count*/,
                    "column %s holds a value that is not of type decimal with %d places",
                    sqlite3_value_text(arguments[2]), places);
   sqlite3_result_error(call, message, -1);
+  sqlite3_result_error_code(call, SQLITE_MISMATCH);
 }
 
 }  // namespace validates::store::detail::sqlite

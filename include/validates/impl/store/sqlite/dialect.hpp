@@ -194,6 +194,13 @@ inline std::string referenced_table(const Reference& reference) {
   return identifier(reference.parent.name);
 }
 
+/// `quote` alone would cut a text at a NUL, and spell an infinity as a name.
+inline constexpr std::string_view literal_of =
+    "CASE WHEN typeof({0}) = 'text' AND ({0} GLOB '*[^ -~]*' OR instr({0}, char(0))) "
+    "THEN printf('CAST(x%Q AS text)', hex({0})) "
+    "WHEN typeof({0}) = 'real' THEN replace(quote({0}), 'Inf', '9e999') "
+    "WHEN {0} IS NOT NULL THEN quote({0}) END";
+
 inline constexpr Dialect dialect{
     .insert_statement = insert_statement,
     .update_statement = update_statement,
@@ -215,6 +222,7 @@ inline constexpr Dialect dialect{
     .parsed_time = [](const std::string& column) { return "validates_time(" + column + ")"; },
     .position_needs_text = [](const StoredColumn&, Type type) { return type == Type::timestamp; },
     .position_in_text = "instr({1}, {0})",
+    .literal_of = literal_of,
     .auto_increment = " AUTOINCREMENT",
     .stores_decimal_units = true,
     .seeks_key_in_tuple = false,

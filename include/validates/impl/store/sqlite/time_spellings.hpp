@@ -184,6 +184,7 @@ inline void time_function(sqlite3_context* call, int /*count*/,
     sqlite3_result_int64(call, *time);
   } else {
     sqlite3_result_error(call, "a rule on a group met a value that cannot be read as a time", -1);
+    sqlite3_result_error_code(call, SQLITE_MISMATCH);
   }
 }
 

@@ -84,6 +84,8 @@ class CataloguePacker : validates::detail::Packer {
       put_positions(index.columns);
       put_flag(index.unique);
       put_flag(index.ignore_case);
+      put_flag(index.skips_empty);
+      put_flag(index.by_digest);
       put_count(index.filters.size());
       for (const Filter& filter : index.filters) {
         put_count(filter.column);
@@ -128,6 +130,8 @@ class CatalogueUnpacker : validates::detail::Unpacker {
     stored.primary_key = positions();
     for (std::size_t count = number(); count > 0; --count) {
       Index& index = stored.indexes.emplace_back(Index{positions(), flag(), flag()});
+      index.skips_empty = flag();
+      index.by_digest = flag();
       for (std::size_t filters = number(); filters > 0; --filters)
         index.filters.push_back({number(), next()});
     }

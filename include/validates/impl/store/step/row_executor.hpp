@@ -76,6 +76,7 @@ class RowExecutor final : public StepExecutor {
 
   WriteRefusal insert(const Table& view, Row& row) override {
     const ViewedTable table = viewed(view);
+    table.require_unique_indexes();
     if (has_auto_increment_key(view) && is_null(row[view.primary_key[0]]))
       row[view.primary_key[0]] = rows_.next_key(table.stored());
     const Row stored = table.as_stored(row, {});
@@ -87,6 +88,7 @@ class RowExecutor final : public StepExecutor {
   WriteRefusal update(const Table& view, const Row& row,
                       const std::vector<std::size_t>& /*changed*/) override {
     const ViewedTable table = viewed(view);
+    table.require_unique_indexes();
     const Row old = constrained_.find(table.stored(), project(row, view.primary_key)).value();
     return put(table.stored(), old, table.as_stored(row, old));
   }

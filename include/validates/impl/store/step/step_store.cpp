@@ -46,14 +46,12 @@ const Table& admit_view(Catalogue& catalogue, const Table& view) {
       catalogue.tables.try_emplace(name_of(view), without_plain_indexes(view));
   if (is_new) validates::detail::check_generated(view);
   Table& stored = entry->second;
+  stored.scans_by_key = true;
   for (const Column& column : view.columns) {
     if (column.nullable && std::ranges::count(stored.columns, column.name, &Column::name) == 0)
       stored.columns.push_back(column);
   }
-  const ViewedTable table{stored, view};
-  for (const Index& index : view.indexes) {
-    if (index.unique) static_cast<void>(table.position_of(index));
-  }
+  ViewedTable{stored, view}.require_unique_indexes();
   return stored;
 }
 
@@ -158,19 +156,21 @@ void StepStore::prepare(const store::Table& table, store::References references)
 
 std::vector<store::Mismatch> StepStore::verify(const store::Table& table,
                                                store::References references) {
+  std::vector<store::Mismatch> found;
   try {
     with_lock(store::no_deadline, [&](store::Rows& rows) {
       const auto catalogue = catalogue_->load(rows);
       const store::detail::ViewedTable viewed{catalogue->stored(table), table};
+      found = viewed.undeclared_indexes();
       for (const store::Index& index : table.indexes) static_cast<void>(viewed.position_of(index));
       for (const store::Reference* reference : references) require_held(*catalogue, *reference);
       return true;
     });
   } catch (const StoreError& error) {
     if (error.cause() != StoreError::Cause::schema) throw;
-    return {{error.what()}};
+    found.insert(found.begin(), {error.what()});
   }
-  return {};
+  return found;
 }
 
 std::string StepStore::ddl(const store::Table& /*table*/, store::References /*references*/) const {
@@ -201,6 +201,23 @@ store::ListResult StepStore::list(const store::ListQuery& query, const store::Ro
   return store::detail::list_by_scanning(query, visit, [&](const store::Range& range) {
     return scan_in_order(*query.table, range, query.descending, deadline);
   });
+}
+
+store::WalkPage StepStore::walk(const store::Table& table, const store::Row& position,
+                                std::size_t limit, store::Deadline deadline) {
+  store::WalkPage page;
+  with_lock(deadline, [&](store::Rows& rows) {
+    const auto catalogue = catalogue_->load(rows);
+    const store::detail::ViewedTable viewed{catalogue->stored(table), table};
+    page = {viewed.scan(rows, {.after = position, .limit = limit})};
+    for (std::size_t which = 0; which < table.indexes.size(); ++which) {
+      if (table.indexes[which].unique && !viewed.has_index(table.indexes[which]))
+        page.unenforced_indexes.push_back(which);
+    }
+    return true;
+  });
+  if (page.rows.size() == limit) page.next = store::project(page.rows.back(), table.primary_key);
+  return page;
 }
 
 bool StepStore::meets(const store::GroupLimit& limit, store::Deadline deadline) {

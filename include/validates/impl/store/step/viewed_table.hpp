@@ -6,6 +6,9 @@
 #include <validates/store/step_store.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/contains.hpp>
+#include <range/v3/algorithm/none_of.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -63,9 +66,36 @@ class ViewedTable {
     if (found == stored_.indexes.end()) {
       throw schema_error(
           view_, fmt::format("the {}index on {} does not exist", index.unique ? "unique " : "",
-                             column_names(view_, index.columns)));
+                             index_in_errors(view_, index)));
     }
     return static_cast<std::size_t>(found - stored_.indexes.begin());
+  }
+
+  [[nodiscard]] bool has_index(const Index& index) const {
+    // Every write asks this, so the usual case must not copy the index.
+    if (std::ranges::is_sorted(positions_) && positions_.size() == stored_.columns.size())
+      return ranges::contains(stored_.indexes, index);
+    return ranges::contains(stored_.indexes, as_stored(index));
+  }
+
+  /// Throws unless the stored table enforces all the view's unique indexes.
+  void require_unique_indexes() const {
+    for (const Index& index : view_.indexes) {
+      if (index.unique && !has_index(index)) static_cast<void>(position_of(index));
+    }
+  }
+
+  /// Reports the unique indexes on the view's columns that the view lacks.
+  [[nodiscard]] std::vector<Mismatch> undeclared_indexes() const {
+    std::vector<Mismatch> found;
+    const auto is_viewed = [&](std::size_t column) { return ranges::contains(positions_, column); };
+    for (const Index& index : stored_.indexes) {
+      const auto is_this = [&](const Index& declared) { return as_stored(declared) == index; };
+      if (index.unique && ranges::all_of(index.columns, is_viewed) &&
+          ranges::none_of(view_.indexes, is_this))
+        found.push_back({undeclared_index(view_, "on " + index_in_errors(stored_, index))});
+    }
+    return found;
   }
 
   /// Returns `stored` with the values of the view's row.

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
 
 namespace validates::detail {
@@ -64,6 +65,17 @@ class Cascades {
     if (!was_erased({parent, key, 0})) return false;
     apply_to(*parent, key);
     return !draft_.peek(parent->table, key);
+  }
+
+  /// Returns whether the draft's erases may make the store empty this column in some rows.
+  [[nodiscard]] bool may_empty(const TableMapping& child, std::size_t column) const {
+    return child.relations && ranges::any_of(child.relations->parents, [&](const ParentLink& link) {
+             const TableMapping* const parent = parent_of(child, link);
+             return parent != nullptr && is_left_to_store(link) &&
+                    link.reference.on_erase == store::OnErase::nullify &&
+                    ranges::contains(link.reference.columns, column) &&
+                    (draft_.has_erased_in(parent->table) || cascade_may_reach(*parent));
+           });
   }
 
  private:

@@ -17,10 +17,6 @@
 namespace validates::detail {
 namespace {
 
-std::int64_t count_in(const store::Value& value) {
-  return store::is_null(value) ? 0 : std::get<std::int64_t>(value);
-}
-
 /// Returns the key of the parent that counts this row, which may be null.
 std::optional<store::Row> counting_parent(const ParentLink& link, const Counter& counter,
                                           const store::Row* child) {

@@ -3,6 +3,7 @@
 #include <validates/detail/write/cross_row/numbering.hpp>
 #include <validates/detail/write/draft.hpp>
 #include <validates/impl/write/fence_table.hpp>
+#include <validates/impl/write/null_parts.hpp>
 #include <validates/impl/write/receipt_format.hpp>
 #include <validates/impl/write/tenant_names.hpp>
 
@@ -43,17 +44,18 @@ std::int64_t highest_given(Draft& draft, const store::Row& key) {
 std::int64_t highest_stored(const TableAccess& table, const Numbering& numbering,
                             const store::Row& row) {
   const TableMapping& mapping = table.mapping;
-  store::Row scope = store::project(row, numbering.scope);
   std::int64_t highest = 0;
-  if (store::detail::has_null(scope) || !mapping.could_be_stored(numbering.scope, scope))
-    return highest;
-  static_cast<void>(mapping.store->list(
-      {.table = &mapping.table,
-       .index = numbering.index,
-       .prefix = std::move(scope),
-       .descending = true},
-      [&](const store::Row& last) { highest = std::get<std::int64_t>(last[numbering.column]); },
-      table.attempt.draft().deadline()));
+  for (IndexPart& part :
+       parts_with(mapping, numbering.index, store::project(row, numbering.scope))) {
+    if (part.starts_with_null) continue;
+    static_cast<void>(mapping.store->list(
+        {.table = &mapping.table,
+         .index = part.index,
+         .prefix = std::move(part.prefix),
+         .descending = true},
+        [&](const store::Row& last) { highest = std::get<std::int64_t>(last[numbering.column]); },
+        table.attempt.draft().deadline()));
+  }
   return highest;
 }
 

@@ -10,6 +10,7 @@
 
 #include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/count_if.hpp>
+#include <range/v3/algorithm/none_of.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -43,7 +44,9 @@ bool has_unknown_kind(const RelatedWrite& write, const ParentLink& link) {
   if (write.before != nullptr &&
       store::project(*write.before, with_kind) == store::project(*write.after, with_kind))
     return false;
-  return !write.access.mapping.relations->refers_to_any_kind(link, *write.after);
+  return ranges::none_of(write.access.mapping.relations->parents, [&](const ParentLink& other) {
+    return other.reference.columns == columns && other.parent_key(*write.after);
+  });
 }
 
 const ParentLink* link_to_missing_owner(const RelatedWrite& write) {

@@ -10,12 +10,12 @@
 
 #include <fmt/format.h>
 #include <range/v3/algorithm/all_of.hpp>
-#include <range/v3/algorithm/any_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
 #include <range/v3/algorithm/count.hpp>
 
 #include <cstddef>
 #include <initializer_list>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -31,12 +31,6 @@ std::optional<store::Row> ParentLink::parent_key(const store::Row& child) const 
   store::Row key = store::project(child, reference.columns);
   if (store::detail::has_null(key) || !store::detail::passes_all(kind, child)) return std::nullopt;
   return key;
-}
-
-bool Relations::refers_to_any_kind(const ParentLink& link, const store::Row& row) const {
-  return ranges::any_of(parents, [&](const ParentLink& other) {
-    return other.reference.columns == link.reference.columns && other.parent_key(row);
-  });
 }
 
 IndexLookup ParentLink::children_of(const store::Row& key) const {
@@ -122,9 +116,19 @@ store::Table key_view(const store::Table& table) {
 
 }  // namespace
 
-void add_listing(TableMapping& mapping, const std::vector<std::size_t>& columns) {
-  add_plain_index(mapping.table, {columns});
-  if (mapping.tenant) add_plain_index(mapping.table, index_for_tenant(mapping, {columns}));
+void add_listing(TableMapping& mapping, Relations& relations, const store::Index& index) {
+  relations.listings.push_back(add_plain_index(mapping.table, index));
+  if (mapping.tenant)
+    relations.listings.push_back(add_plain_index(mapping.table, index_for_tenant(mapping, index)));
+}
+
+void add_null_listings(TableMapping& mapping, Relations& relations) {
+  const std::vector<store::Index>& indexes = mapping.table.indexes;
+  const auto needed = std::ssize(indexes);
+  for (const std::size_t whole : std::set(relations.listings.begin(), relations.listings.end()))
+    mapping.add_null_parts(whole);
+  relations.spare_indexes.insert(relations.spare_indexes.end(), indexes.begin() + needed,
+                                 indexes.end());
 }
 
 void add_numbering(TableMapping& mapping, Relations& relations, Numbering numbering) {
@@ -132,6 +136,7 @@ void add_numbering(TableMapping& mapping, Relations& relations, Numbering number
   index.columns.push_back(numbering.column);
   for (const std::size_t column : index.columns) refuse_generated(mapping, column);
   numbering.index = add_plain_index(mapping.table, std::move(index));
+  relations.listings.push_back(numbering.index);
   mapping.numbers.push_back(numbering.column);
   relations.numberings.push_back(std::move(numbering));
 }
@@ -154,7 +159,7 @@ void add_link(TableMapping& child, Relations& relations, ParentLink link) {
   for (const std::size_t column : index.columns) refuse_generated(child, column);
   link.index = add_plain_index(child.table, std::move(index));
   const auto needed = std::ssize(child.table.indexes);
-  add_listing(child, link.reference.columns);
+  add_listing(child, relations, {link.reference.columns});
   relations.spare_indexes.insert(relations.spare_indexes.end(),
                                  child.table.indexes.begin() + needed, child.table.indexes.end());
   link.reference.child = &child.table;
@@ -277,7 +282,7 @@ void create_model_tables(const TableMapping& mapping) {
 }
 
 std::vector<store::Mismatch> verify_model_table(const TableMapping& mapping) {
-  store::Table table = mapping.table;
+  store::Table table = table_with_checks(mapping);
   std::erase_if(table.indexes, [&](const store::Index& index) {
     return mapping.relations && ranges::contains(mapping.relations->spare_indexes, index);
   });

@@ -33,6 +33,11 @@ inline std::string cursor_for(const store::ListQuery& query, const store::Row& p
   identity.put(table.name);
   for (const std::size_t column : table.indexes[query.index].columns)
     identity.put(table.columns[column].name);
+  for (const auto& [column, value] : table.indexes[query.index].filters) {
+    identity.put_count(0);
+    identity.put(table.columns[column].name);
+    identity.add(value);
+  }
   identity.put(store::Null{});
   for (const store::Value& value : query.prefix) identity.add(value);
   identity.put(packed);

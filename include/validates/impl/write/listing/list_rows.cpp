@@ -8,8 +8,11 @@
 #include <validates/impl/write/listing/listing_order.hpp>
 #include <validates/impl/write/listing/merged_listing.hpp>
 #include <validates/impl/write/listing/own_writes.hpp>
+#include <validates/impl/write/null_parts.hpp>
 
 #include <fmt/format.h>
+#include <range/v3/algorithm/move.hpp>
+#include <range/v3/iterator/insert_iterators.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,15 +26,12 @@ namespace validates::detail {
 
 namespace {
 
-/// Returns those of the lookup's spellings that a stored row can have.
-std::vector<store::Row> storable_spellings(const TableMapping& mapping, const IndexLookup& lookup) {
-  std::vector<store::Row> spellings;
-  for (const store::Row& values : lookup.spellings) {
-    if (!store::detail::has_null(values) &&
-        mapping.could_be_stored(mapping.table.indexes[lookup.index].columns, values))
-      spellings.push_back(values);
-  }
-  return spellings;
+/// Returns the parts of the store's indexes that hold the lookup's rows.
+std::vector<IndexPart> parts_of(const TableMapping& mapping, const IndexLookup& lookup) {
+  std::vector<IndexPart> parts;
+  for (const store::Row& values : lookup.spellings)
+    ranges::move(parts_with(mapping, lookup.index, values), ranges::back_inserter(parts));
+  return parts;
 }
 
 }  // namespace
@@ -40,15 +40,16 @@ store::Row read_after(const TableMapping& mapping, const IndexLookup& lookup, st
                       const ListOptions& options, const store::RowVisitor& visit, Report& report) {
   OpenAttempt::forbid(*mapping.store, "list", "use the list of a transact's batch");
   store::ListResult result{.position_is_valid = after.empty()};
-  std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
+  std::vector<IndexPart> parts = parts_of(mapping, lookup);
   store::ListQuery query{&mapping.table, lookup.index, {}, {}, options.descending, options.size};
-  if (spellings.size() == 1) {
-    query.prefix = std::move(spellings.front());
+  if (parts.size() == 1) {
+    query.index = parts.front().index;
+    query.prefix = std::move(parts.front().prefix);
     query.after = std::move(after);
     result = mapping.store->list(query, visit);
-  } else if (spellings.size() > 1) {
-    query.prefix = spellings.front();
-    result = MergedListing{*mapping.store, query, spellings}.read_after(after, visit);
+  } else if (parts.size() > 1) {
+    query.prefix = lookup.spellings.front();
+    result = MergedListing{*mapping.store, query, parts}.read_after(after, visit);
   }
   if (!result.position_is_valid) report.add(Error{invalid_cursor});
   return std::move(result.next);
@@ -81,7 +82,7 @@ std::optional<std::string> read_page(const TableMapping& mapping, const IndexLoo
   return cursor;
 }
 
-/// The rows of one spelling as an attempt sees them, and the guard that the answer still needs.
+/// The rows of one part as an attempt sees them, and the guard that the answer still needs.
 struct AttemptListing {
   std::vector<store::Row> rows{};
   std::optional<store::ListGuard> guard{};
@@ -128,8 +129,8 @@ std::optional<AttemptListing> list_page(Attempt& attempt, const TableMapping& ma
   return listing;
 }
 
-AttemptListing list_spelling(Attempt& attempt, const TableMapping& mapping, store::ListQuery query,
-                             Extent extent) {
+AttemptListing list_part(Attempt& attempt, const TableMapping& mapping, store::ListQuery query,
+                         Extent extent) {
   for (;; query.limit *= 4) {
     if (auto listing = list_page(attempt, mapping, query, extent)) return std::move(*listing);
   }
@@ -140,19 +141,19 @@ AttemptListing list_spelling(Attempt& attempt, const TableMapping& mapping, stor
 std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& mapping,
                                         const IndexLookup& lookup, Extent extent,
                                         std::size_t most) {
-  const std::vector<store::Row> spellings = storable_spellings(mapping, lookup);
-  if (spellings.empty()) return {};
+  const std::vector<IndexPart> parts = parts_of(mapping, lookup);
+  if (parts.empty()) return {};
   const bool is_unique = mapping.table.indexes[lookup.index].unique;
   std::vector<AttemptListing> listings;
-  for (const store::Row& values : spellings) {
-    AttemptListing listing = list_spelling(attempt, mapping,
-                                           {.table = &mapping.table,
-                                            .index = lookup.index,
-                                            .prefix = values,
-                                            .descending = extent == Extent::last,
-                                            .limit = is_unique || extent != Extent::all ? 1 : most,
-                                            .wants_version = true},
-                                           extent);
+  for (const IndexPart& part : parts) {
+    AttemptListing listing = list_part(attempt, mapping,
+                                       {.table = &mapping.table,
+                                        .index = part.index,
+                                        .prefix = part.prefix,
+                                        .descending = extent == Extent::last,
+                                        .limit = is_unique || extent != Extent::all ? 1 : most,
+                                        .wants_version = true},
+                                       extent);
     // A row with a unique value blocks the value's other spellings, which therefore need no guards.
     const bool is_found = is_unique && !listing.rows.empty();
     if (is_found) listings.clear();
@@ -165,7 +166,7 @@ std::vector<store::Row> list_in_attempt(Attempt& attempt, const TableMapping& ma
     if (guard) attempt.draft().cross_row().add_guard(std::move(*guard));
     lists.push_back(std::move(rows));
   }
-  const ListingOrder order{{&mapping.table, lookup.index, spellings.front()}};
+  const ListingOrder order{{&mapping.table, lookup.index, lookup.spellings.front()}};
   order.remove_repeats(lists);
   std::vector<store::Row> rows = order.merge(std::move(lists));
   if (extent == Extent::all || rows.empty()) return rows;

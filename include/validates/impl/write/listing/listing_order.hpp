@@ -15,6 +15,7 @@ class ListingOrder {
  public:
   explicit ListingOrder(const store::ListQuery& query)
       : columns_{store::detail::sort_columns(*query.table, query.table->indexes[query.index])},
+        key_{query.table->primary_key},
         descending_{query.descending} {
     columns_.erase(columns_.begin(),
                    columns_.begin() + static_cast<std::ptrdiff_t>(query.prefix.size()));
@@ -27,7 +28,8 @@ class ListingOrder {
 
   [[nodiscard]] std::size_t place_size() const { return columns_.size(); }
 
-  /// Compares two places. A key that has yet to be generated will be above the others.
+  /// Compares two places. A null is above all values, as a key that has yet to be generated will
+  /// be.
   [[nodiscard]] bool precedes(const store::Row& one, const store::Row& other) const {
     const store::Row& low = descending_ ? other : one;
     const store::Row& high = descending_ ? one : other;
@@ -65,8 +67,8 @@ class ListingOrder {
     std::set<store::Row> places;
     for (std::vector<store::Row>& rows : lists) {
       std::erase_if(rows, [&](const store::Row& row) {
-        const store::Row place = place_of(row);
-        return !store::detail::has_null(place) && !places.insert(place).second;
+        return !store::detail::has_null(store::project(row, key_)) &&
+               !places.insert(place_of(row)).second;
       });
     }
   }
@@ -82,6 +84,7 @@ class ListingOrder {
 
  private:
   std::vector<std::size_t> columns_;
+  std::vector<std::size_t> key_;
   bool descending_;
 };
 

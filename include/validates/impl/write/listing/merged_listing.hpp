@@ -2,6 +2,7 @@
 
 #include <validates/impl/store/position.hpp>
 #include <validates/impl/write/listing/listing_order.hpp>
+#include <validates/impl/write/null_parts.hpp>
 #include <validates/store/store.hpp>
 
 #include <cstddef>
@@ -11,30 +12,37 @@
 #include <variant>
 #include <vector>
 
+#include <range/v3/algorithm/all_of.hpp>
 #include <range/v3/algorithm/contains.hpp>
+#include <range/v3/algorithm/count.hpp>
 #include <range/v3/algorithm/move.hpp>
 #include <range/v3/iterator/insert_iterators.hpp>
 
 namespace validates::detail {
 
-/// Reads one page of a listing whose values have several spellings. The store lists each spelling
-/// as a part of its own, and this class merges the parts.
+/// Reads one page of a listing whose values have several spellings, or that is ordered by a
+/// nullable column. The store lists each spelling and each null part by itself, and this class
+/// merges them.
 ///
-/// While only one part has rows, a position is the store's own, which fits every part. Otherwise it
-/// is a null, the direction, the place of the page's last row, and then for each part the size of
-/// the store's position, or -1 if the part has ended, and that position.
+/// While only one spelling has rows, a position is the store's own, which fits every spelling.
+/// Otherwise it is a null, the direction, the place of the page's last row, and then for each part
+/// the size of the store's position, or -1 if the part has ended, and that position.
 class MergedListing {
  public:
-  /// `query` is that of any one part, without a position.
-  MergedListing(Store& store, store::ListQuery query, const std::vector<store::Row>& spellings)
+  /// `query` is that of the whole index for any one spelling, without a position.
+  MergedListing(Store& store, store::ListQuery query, const std::vector<IndexPart>& parts)
       : store_{store}, query_{std::move(query)} {
-    for (const store::Row& prefix : spellings) parts_.push_back({prefix});
+    for (const IndexPart& part : parts) {
+      parts_.push_back({&part, part.starts_with_null != query_.descending});
+      has_several_indexes_ = has_several_indexes_ || part.index != query_.index;
+    }
   }
 
   store::ListResult read_after(const store::Row& position, const store::RowVisitor& visit) && {
-    const bool is_merged = !position.empty() && store::is_null(position.front());
+    const bool is_merged =
+        has_several_indexes_ || (!position.empty() && store::is_null(position.front()));
     if (is_merged) {
-      is_valid_ = resume(position);
+      is_valid_ = position.empty() || resume(position);
     } else {
       for (Part& part : parts_) part.after = position;
     }
@@ -53,7 +61,9 @@ class MergedListing {
 
  private:
   struct Part {
-    store::Row prefix;
+    const IndexPart* rows;
+    /// All the rows of the parts that are not late come before those of the parts that are.
+    bool is_late;
     store::Row after{};
     bool has_ended = false;
   };
@@ -73,12 +83,26 @@ class MergedListing {
   std::vector<store::Row> advance(Part& part, std::size_t limit) {
     std::vector<store::Row> rows;
     if (part.has_ended || limit == 0) return rows;
-    store::ListResult result =
-        store_.list({query_.table, query_.index, part.prefix, part.after, query_.descending, limit},
-                    [&](store::Row& row) { rows.push_back(std::move(row)); });
+    store::ListResult result = store_.list(
+        {query_.table, part.rows->index, part.rows->prefix, part.after, query_.descending, limit},
+        [&](store::Row& row) { rows.push_back(std::move(row)); });
     is_valid_ = is_valid_ && result.position_is_valid;
     part.has_ended = result.next.empty();
     part.after = std::move(result.next);
+    return rows;
+  }
+
+  /// `first_places` has the place of the first row of each part that has been read.
+  std::vector<store::Row> read_ahead(Part& part, std::vector<store::Row>& first_places) {
+    std::vector<store::Row> rows = advance(part, query_.limit);
+    if (rows.empty()) return rows;
+    store::Row place = order_.place_of(rows.front());
+    if (ranges::contains(first_places, place)) {
+      // The column's collation takes this spelling for an earlier one.
+      part.has_ended = true;
+      return {};
+    }
+    first_places.push_back(std::move(place));
     return rows;
   }
 
@@ -86,20 +110,17 @@ class MergedListing {
   /// only some rows is read again, up to the last of those.
   std::vector<store::Row> read_page() {
     std::vector<Part> ahead = parts_;
-    std::vector<std::vector<store::Row>> lists;
+    std::vector<std::vector<store::Row>> lists(parts_.size());
     std::vector<store::Row> first_places;
-    for (Part& part : ahead) {
-      std::vector<store::Row>& rows = lists.emplace_back(advance(part, query_.limit));
-      if (rows.empty()) continue;
-      store::Row place = order_.place_of(rows.front());
-      if (ranges::contains(first_places, place)) {
-        // The column's collation takes this spelling for an earlier one.
-        rows.clear();
-        part.has_ended = true;
-      } else {
-        first_places.push_back(std::move(place));
+    const auto read_parts = [&](bool is_late) {
+      for (std::size_t at = 0; at < ahead.size(); ++at) {
+        if (ahead[at].is_late == is_late) lists[at] = read_ahead(ahead[at], first_places);
       }
-    }
+    };
+    read_parts(false);
+    // An early part that has further rows has filled the page.
+    if (ranges::all_of(ahead, [](const Part& part) { return part.is_late || part.has_ended; }))
+      read_parts(true);
     parts_with_rows_ = first_places.size();
 
     std::vector<std::size_t> shares(parts_.size());
@@ -136,11 +157,7 @@ class MergedListing {
     };
     const std::optional<store::Row> earlier_direction = take(1);
     const std::optional<store::Row> place = take(order_.place_size());
-    if (!earlier_direction || !place) return false;
-    if (earlier_direction->front() != direction()) {
-      for (Part& part : parts_) skip_past(part, *place);
-      return true;
-    }
+    if (!store::is_null(position.front()) || !earlier_direction || !place) return false;
     for (Part& part : parts_) {
       const auto* size = next == position.end() ? nullptr : std::get_if<std::int64_t>(&*next++);
       if (size == nullptr) return false;
@@ -149,11 +166,25 @@ class MergedListing {
       if (!after) return false;
       part.after = std::move(*after);
     }
-    return next == position.end();
+    if (next != position.end()) return false;
+    if (earlier_direction->front() != direction()) turn_round(*place);
+    return true;
   }
 
-  /// Moves a part from its start past the place. The parts' own positions cannot serve for turning
-  /// round, since each of them would leave out the row that it is on.
+  /// Sets the parts, whose positions are for the other direction, to what follows the place.
+  void turn_round(const store::Row& place) {
+    const bool is_late = store::is_null(place.front()) != query_.descending;
+    const bool is_in_one_part = ranges::count(parts_, is_late, &Part::is_late) == 1;
+    for (Part& part : parts_) {
+      if (part.is_late == is_late && is_in_one_part && !part.has_ended) continue;
+      part.after.clear();
+      part.has_ended = is_late && !part.is_late;
+      if (part.is_late == is_late) skip_past(part, place);
+    }
+  }
+
+  /// Moves a part from its start past the place. Its own position cannot serve for turning round,
+  /// since that would leave out the row that it is on.
   void skip_past(Part& part, const store::Row& place) {
     while (!part.has_ended) {
       Part ahead = part;
@@ -174,6 +205,7 @@ class MergedListing {
   ListingOrder order_{query_};
   std::vector<Part> parts_;
   std::size_t parts_with_rows_ = 0;
+  bool has_several_indexes_ = false;
   bool is_valid_ = true;
 };
 

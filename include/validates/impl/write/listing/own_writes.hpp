@@ -4,7 +4,6 @@
 #include <validates/detail/write/attempt.hpp>
 #include <validates/detail/write/draft.hpp>
 #include <validates/impl/store/case_folding.hpp>
-#include <validates/impl/store/group_semantics.hpp>
 #include <validates/impl/write/cross_row/cascades.hpp>
 #include <validates/store/store.hpp>
 
@@ -18,6 +17,7 @@
 #include <variant>
 #include <vector>
 
+#include <fmt/format.h>
 #include <range/v3/algorithm/contains.hpp>
 
 namespace validates::detail {
@@ -36,6 +36,7 @@ class OwnWrites {
   /// place keep the store's order, which may follow a collation. The others are placed by their
   /// values.
   std::vector<store::Row> applied_to(const std::vector<store::Row>& stored) {
+    require_no_unseen_arrivals();
     std::vector<store::Row> unmoved;
     for (const store::Row& listed : stored) {
       const std::optional<store::Row>& row = current(store::project(listed, table_.primary_key));
@@ -90,7 +91,9 @@ class OwnWrites {
   }
 
   void add_if_listed(const std::optional<store::Row>& row) {
-    bool is_listed = row && store::detail::passes_all(index_.filters, *row);
+    bool is_listed = row && store::detail::passes_conditions(index_, *row);
+    for (const std::size_t column : index_.columns)
+      is_listed = is_listed && !(table_.columns[column].nullable && store::is_null((*row)[column]));
     for (std::size_t at = 0; is_listed && at < prefix_.size(); ++at)
       is_listed = matches_prefix(at, (*row)[index_.columns[at]]);
     if (is_listed) added_or_moved_.push_back(*row);
@@ -121,6 +124,19 @@ class OwnWrites {
       (*row)[column] = std::get<store::Value>(operand);
     cascades_.apply_to_copy(mapping_, row, position + 1);
     add_if_listed(row);
+  }
+
+  /// The store empties references only at the commit, and the batch does not know in which rows.
+  void require_no_unseen_arrivals() const {
+    for (const store::Filter& filter : index_.filters) {
+      if (index_.unique || !store::is_null(filter.equals) ||
+          !cascades_.may_empty(mapping_, filter.column))
+        continue;
+      throw std::invalid_argument{
+          fmt::format("a batch cannot list the records of {} that have no {} after an erase that "
+                      "may empty it; list them before the erase",
+                      table_.name, mapping_.members[filter.column])};
+    }
   }
 
   /// Throws if a new row's place in the listing depends on a generated value other than its key.
