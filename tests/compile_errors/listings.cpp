@@ -7,9 +7,10 @@
 #include <string>
 
 struct Stay { std::int64_t id; int room; std::optional<int> host; std::string name; bool paid; };
-struct Other { int id; int room; };
+struct Other { int id; int room; std::string note; };
 BOOST_HANA_ADAPT_STRUCT(Stay, id, room, host, name, paid);
-VALIDATES(Stay, primary_key<&Stay::id>, is::indexed<&Stay::room, &Stay::host, &Stay::name>, is::indexed<&Stay::paid>)
+VALIDATES(Stay, primary_key<&Stay::id>, is::indexed<&Stay::room, &Stay::host, &Stay::name>, is::indexed<&Stay::paid>,
+          is::indexed<&Stay::name>, is::indexed<&Stay::name>(where_null<&Stay::host>))
 struct Player { int id; int team; int rating; };
 struct Session { std::string token; int user; };
 BOOST_HANA_ADAPT_STRUCT(Player, id, team, rating);
@@ -36,19 +37,39 @@ auto f(const Stays& stays, validates::Batch& batch) { return batch.list<&Stay::i
 auto f(const Stays& stays) { return stays.list<&Stay::room, &Stay::host, &Stay::name>(7, 1, "a", 2); }
 #endif
 
-#if MISTAKE == __LINE__  // list needs a value for each optional member
-auto f(const Stays& stays) { return stays.list<&Stay::room, &Stay::host, &Stay::name>(7); }
+#if MISTAKE == __LINE__  // the options of indexed are where and where_null
+VALIDATES(Other, is::indexed<&Other::room>(ignore_case))
 #endif
 
-#if MISTAKE == __LINE__  // each value of list must have its member's type, and cannot be optional
-auto f(const Stays& stays) { return stays.list<&Stay::room, &Stay::host, &Stay::name>(7, std::nullopt); }
+#if MISTAKE == __LINE__  // list must choose one index on these members
+auto f(const Stays& stays) { return stays.list<&Stay::name>(); }
 #endif
 
-#if MISTAKE == __LINE__  // each value of list must have its member's type, and cannot be optional
+#if MISTAKE == __LINE__  // nulls_collide needs one to four optional members in the rule
+VALIDATES(Other, uniqueness<&Other::room>(is::nulls_collide))
+#endif
+
+#if MISTAKE == __LINE__  // unless_blank and by_digest need the first member to be text
+VALIDATES(Other, uniqueness<&Other::room>(is::unless_blank))
+#endif
+
+#if MISTAKE == __LINE__  // a digest cannot ignore case
+VALIDATES(Other, uniqueness<&Other::note>(is::by_digest, ignore_case))
+#endif
+
+#if MISTAKE == __LINE__  // a query must be a constant
+auto f(const Stays& stays, const std::string& name) { return stays.find_by_sql("SELECT * FROM stays WHERE name = " + name); }
+#endif
+
+#if MISTAKE == __LINE__  // each value of list must have its member's type
+auto f(const Stays& stays) { return stays.list<&Stay::room, &Stay::host, &Stay::name>(std::nullopt); }
+#endif
+
+#if MISTAKE == __LINE__  // each value of list must have its member's type
 auto f(const Stays& stays) { return stays.list<&Stay::room, &Stay::host, &Stay::name>(7.5, 1); }
 #endif
 
-#if MISTAKE == __LINE__  // each value of list must have its member's type, and cannot be optional
+#if MISTAKE == __LINE__  // each value of list must have its member's type
 auto f(const Stays& stays) { return stays.list<&Stay::paid>("false"); }
 #endif
 

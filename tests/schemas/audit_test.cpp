@@ -185,7 +185,7 @@ TEST_CASE_METHOD(Hotel, "an audit reports each row that the declaration would no
   CHECK(findings_of(app.audit()).size() == own.size() + 3);
   const auto counts = app.of<Room>().audit();
   CHECK(findings_of(counts) == Lines{"2 taken:wrong_count"});
-  CHECK(fmt::format("{}", counts.begin()->report) == "taken should be 1");
+  CHECK(fmt::format("{}", counts.begin()->report) == "Taken should be 1");
   CHECK(store.commits == 0);
 }
 

@@ -1,9 +1,11 @@
 // What `verify_table` says once a model's rules have changed, and whether its SQL mends that.
 
+#include <validates/store/redis.hpp>
 #include <validates/write/repository.hpp>
 
 #include "support/joining_thread.hpp"
 #include "support/raw_sql.hpp"
+#include "support/redis_admin.hpp"
 #include "support/stores.hpp"
 #include "support/summary.hpp"
 
@@ -34,6 +36,13 @@ struct NewUser {
   int age = 0;
 };
 
+struct PlainUser {
+  int id = 0;
+  std::string name{};
+  std::string email{};
+  int age = 0;
+};
+
 struct Player {
   int id = 0;
   std::string name{};
@@ -48,6 +57,7 @@ VALIDATES(OldUser, primary_key<&OldUser::id>, field<&OldUser::name>(presence, ma
     uniqueness<&OldUser::name>, uniqueness<&OldUser::email>(ignore_case))
 VALIDATES(NewUser, primary_key<&NewUser::id>, field<&NewUser::name>(presence, max_length<200>),
     field<&NewUser::age>(less_than<40'000>), uniqueness<&NewUser::email>)
+VALIDATES(PlainUser, primary_key<&PlainUser::id>, uniqueness<&PlainUser::email>(ignore_case))
 VALIDATES(Player, primary_key<&Player::id>, uniqueness<&Player::name>,
     uniqueness<&Player::email>(ignore_case), uniqueness<&Player::age>,
     is::child_of<Team, &Player::team>)
@@ -58,6 +68,7 @@ VALIDATES(Player, primary_key<&Player::id>, uniqueness<&Player::name>,
 BOOST_HANA_ADAPT_STRUCT(changed_rules_test::Team, id);
 BOOST_HANA_ADAPT_STRUCT(changed_rules_test::OldUser, id, name, email, age);
 BOOST_HANA_ADAPT_STRUCT(changed_rules_test::NewUser, id, name, email, age);
+BOOST_HANA_ADAPT_STRUCT(changed_rules_test::PlainUser, id, name, email, age);
 BOOST_HANA_ADAPT_STRUCT(changed_rules_test::Player, id, name, email, age, team);
 
 namespace changed_rules_test {
@@ -125,6 +136,27 @@ TEST_CASE("a store without SQL reports a unique index of an earlier rule") {
   Repository<OldUser>{db.store(), "users"}.create_table();
   const Repository<NewUser> users{db.store(), "users"};
   CHECK_THAT(problems_of(users), Contains("the unique index on 'name' enforces a rule that"));
+}
+
+TEST_CASE("the fix for Redis is a command that ends an earlier rule") {
+  const support::RedisServer server;
+  validates::RedisStore store{server.url(), {.accept_data_loss = true}};
+  Repository<OldUser>{store, "users"}.create_table();
+  const Repository<PlainUser> users{store, "users"};
+  REQUIRE(users.insert({1, "Ann", "ann"}).applied());
+  CHECK(summary(users.insert({2, "Ann", "bob"})) == "conflict :taken");
+  for (const auto& [problem, command] : users.verify_table()) {
+    const std::size_t open = command.find('"');
+    const std::size_t close = command.rfind('"');
+    REQUIRE(command.substr(0, open) == "EVAL ");
+    REQUIRE(command.substr(close, 4) == "\" 1 ");
+    support::admin(server, {"EVAL", command.substr(open + 1, close - open - 1), "1",
+                            command.substr(close + 4)});
+  }
+  users.create_table();
+  CHECK(problems_of(users).empty());
+  CHECK(summary(users.insert({2, "Ann", "bob"})) == "applied");
+  CHECK(summary(users.insert({3, "Bob", "BOB"})) == "conflict email:taken");
 }
 
 TEST_CASE("a column that is too narrow for the declared bounds is reported") {

@@ -64,6 +64,42 @@ inline void filters_keep_rows_out_of_an_index(Fixture& fixture) {
   fixture.expect_scan(table, {.index = 0, .limit = unlimited}, {2});
 }
 
+inline void an_index_can_skip_empty_texts(Fixture& fixture) {
+  const Table table =
+      fixture.create_table({"t",
+                            {{"id"}, {"phone", Type::text}},
+                            {0},
+                            {{.columns = {1}, .unique = true, .skips_empty = true}}},
+                           {{1, ""}, {2, ""}, {3, " "}});
+  fixture.expect_scan(table, {.index = 0, .limit = unlimited}, {3});
+  fixture.expect_failure({updating(table, {1}, {{1, " "}})}, {{Kind::unique, 0}});
+  fixture.expect_success({updating(table, {3}, {{1, ""}}), updating(table, {1}, {{1, " "}})});
+}
+
+inline void an_index_by_digest_takes_long_texts(Fixture& fixture) {
+  std::string text;
+  for (int number = 0; text.size() < 10 * max_key_bytes; ++number)
+    text += fmt::format("{:x}\\", number * 7919);
+  const Table table = fixture.create_table({"t",
+                                            {{"id"}, {"body", Type::text}},
+                                            {0},
+                                            {{.columns = {1}, .unique = true, .by_digest = true}}},
+                                           {{1, text}, {2, text + "."}});
+  fixture.expect_failure({insertion(table, {3, text})}, {{Kind::unique, 0}});
+  fixture.expect_scan(table, {.index = 0, .prefix = {text + "."}}, {2});
+}
+
+inline void an_index_without_columns_holds_one_row(Fixture& fixture) {
+  const Table table = fixture.create_table({"t",
+                                            {{"id"}, {"owner", Type::integer, true}},
+                                            {0},
+                                            {{.unique = true, .filters = {{1, Null{}}}}}},
+                                           {{1, 7}, {2, 7}, {3, Null{}}});
+  fixture.expect_scan(table, {.index = 0, .limit = unlimited}, {3});
+  fixture.expect_failure({insertion(table, {4, Null{}})}, {{Kind::unique, 0}});
+  fixture.expect_success({erasing(table, {3}), updating(table, {1}, {{1, Null{}}})});
+}
+
 inline void ignore_case_orders_the_first_column(Fixture& fixture) {
   const Table table =
       fixture.create_table({"t",

@@ -2,10 +2,14 @@
 
 #include <validates/impl/testing/conformance/fixture.hpp>
 
+#include <algorithm>
+#include <cstddef>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <tuple>
+
+#include <fmt/format.h>
 
 namespace validates::store::detail::conformance {
 
@@ -80,6 +84,38 @@ inline void a_view_cannot_break_what_it_does_not_see(Fixture& fixture) {
     }
   }
   fixture.expect_rows(table, rows);
+}
+
+inline void a_missing_unique_index_blocks_only_writes(Fixture& fixture) {
+  const Rows rows{{1, "ann", "first"}};
+  Table stricter = fixture.create_table(people(), rows);
+  stricter.indexes.push_back({.columns = {2}, .unique = true});
+  fixture.expect_schema_error("note", [&] {
+    std::ignore = fixture.store.commit({{insertion(stricter, {2, "bob", "first"})}});
+  });
+  const WalkPage page = fixture.store.walk(stricter, {}, 10);
+  fixture.expect(page.rows == rows, "a walk to find the row");
+  fixture.expect(page.unenforced_indexes == std::vector<std::size_t>{1},
+                 "a walk to name the index");
+}
+
+inline void a_walk_meets_every_row(Fixture& fixture) {
+  Rows rows;
+  for (std::int64_t id = 0; id < 200; ++id) rows.push_back({fmt::format("it's {:02}", id / 3), id});
+  const Table table = fixture.create_table({.name = "t",
+                                            .columns = {{"name", Type::text}, {"id"}},
+                                            .primary_key = {0, 1},
+                                            .scans_by_key = false},
+                                           rows);
+  Rows walked;
+  Row position;
+  for (bool is_first = true; is_first || !position.empty(); is_first = false) {
+    const WalkPage page = fixture.store.walk(table, position, 50);
+    walked.insert(walked.end(), page.rows.begin(), page.rows.end());
+    position = page.next;
+  }
+  std::sort(walked.begin(), walked.end());
+  fixture.expect(walked == rows, "each row once");
 }
 
 inline void a_generated_key_counts_up_and_reaches_later_steps(Fixture& fixture) {
