@@ -116,6 +116,15 @@ TEST_CASE("the checks and unique indexes of earlier rules are reported, and bloc
   }
 }
 
+TEST_CASE("no index is dropped while the one that replaces it is missing") {
+  support::Database db{GENERATE(from_range(support::store_kinds()))};
+  Repository<NewUser>{db.store(), "users"}.create_table();
+  const auto mismatches = Repository<PlainUser>{db.store(), "users"}.verify_table();
+  REQUIRE(!mismatches.empty());
+  for (const auto& [problem, fix_sql] : mismatches)
+    CHECK((fix_sql.empty() || fix_sql.starts_with("CREATE UNIQUE INDEX")));
+}
+
 TEST_CASE("a check on a length that format version 2 made is recognised") {
   const std::string kind = GENERATE("sqlite", "postgres");
   support::SharedSql sql{kind};

@@ -68,6 +68,8 @@ TEST_CASE("the rows of a caller's own query become records") {
 
   CHECK_THROWS_WITH(invoices.find_by_sql("SELECT due, id, org, total FROM invoices"),
                     Catch::Contains("client"));
+  CHECK_THROWS_WITH(invoices.find_by_sql("SELECT * FROM (SELECT 9 AS id) AS other, invoices"),
+                    Catch::Contains("two columns named 'id'") || Catch::Contains("ambiguous"));
   CHECK_THROWS(invoices.find_by_sql("SELECT * FROM invoices WHERE id = ?", 1));
   CHECK_THROWS(invoices.find_by_sql("SELECT * FROM invoices WHERE id = $1"));
   CHECK_THROWS(invoices.find_by_sql("DELETE FROM invoices RETURNING *"));

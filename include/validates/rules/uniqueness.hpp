@@ -205,7 +205,8 @@ inline constexpr detail::WhereNull<Member> where_null{};
 
 namespace is {
 
-/// Spares the records in which the first member of a `uniqueness` is the empty text.
+/// Spares the records in which the first member of a `uniqueness` is the empty text. Normalise the
+/// member with `is::trimmed` to spare white space too.
 inline constexpr detail::UnlessBlank unless_blank{};
 
 /// Makes `uniqueness` and `find_by` take two empty optionals for equal.

@@ -30,7 +30,7 @@ struct AuditFinding {
   std::string key_text{};
 };
 
-/// Such a row in any of the tables of a `Repositories`.
+/// A finding in any of the tables of a `Repositories`.
 struct TableFinding {
   std::string table{};
   /// The parts of a key are separated by commas.

@@ -215,7 +215,8 @@ class Repository {
 
   /// Returns the records that a query of your own selects, in its order. Its result must have the
   /// table's columns, and `$1`, `$2` and so on stand for the parameters:
-  /// `find_by_sql("SELECT * FROM users WHERE age > $1", 30)`.
+  /// `find_by_sql("SELECT * FROM users WHERE age > $1", 30)`. Other tenants' rows are left out
+  /// after the query has run, and so count towards its LIMIT.
   template <class... Parameters>
   [[nodiscard]] std::vector<T> find_by_sql(Sql query, const Parameters&... parameters) const {
     const std::array<store::SqlParameter, sizeof...(Parameters)> bound{

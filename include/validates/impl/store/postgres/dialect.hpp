@@ -72,7 +72,7 @@ inline std::string length_of(const std::string& column, Type type) {
 
 /// It works on the hex digits of the text in UTF-8, since the database's encoding may lack some of
 /// the blank characters.
-inline std::string unless_blank(const std::string& column) {
+inline std::string empty_if_blank(const std::string& column) {
   constexpr std::string_view blank_in_hex =
       "0[9a-d]|20|c2(85|a0|ad)|cd8f|d89c|e185(9f|a0)|e19a80|e19eb[45]|e1a08[b-f]|e280(8.|a[89a-f])|"
       "e281(9f|a.)|e2a080|e38080|e385a4|efb88.|efbbbf|efbea0|efbfb[0-8]|f09bb2a[0-3]|"
@@ -122,7 +122,7 @@ inline constexpr Dialect dialect{
     .column_type = column_type,
     .literal = literal,
     .length_of = length_of,
-    .unless_blank = unless_blank,
+    .empty_if_blank = empty_if_blank,
     .column_type_is_compatible = column_type_is_compatible,
     .conversion_for = conversion_for,
     .why_unfit = why_unfit,
@@ -140,7 +140,7 @@ inline constexpr Dialect dialect{
     .read_lock = " FOR SHARE",
     .bytewise_collation = "::text COLLATE \"C\"",
     .not_nan_test = " <> 'NaN'",
-    .adds_foreign_keys = true,
+    .alters_constraints = true,
     .case_sensitive_names = true};
 
 }  // namespace validates::store::detail::postgres

@@ -21,7 +21,7 @@ local function covers_every_row(index, columns)
   for _, name in ipairs(index.columns) do
     if nullable[name] then return false end
   end
-  return #index.filters == 0
+  return #index.filters == 0 and not index.skips_empty
 end
 
 -- Judges a finished index without a scan, as 'whole', 'damaged' or 'unchecked'. The first `checked`

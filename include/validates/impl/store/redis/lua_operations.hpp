@@ -105,7 +105,8 @@ inline constexpr const char* lua_undeclared_indexes = R"lua(
 local function operation()
   local definition = stored_definition(1)
   local numbers, declared, viewed, reply = check_view(1, definition), {}, {}, {'ok'}
-  if not numbers then return reply end
+  -- A missing unique index cannot be added, so the earlier rule is all that lets a model write.
+  if not numbers or numbers.lacks_unique then return reply end
   local _, columns = decode(ARGV[2])
   for _, each in ipairs(columns) do viewed[each.name] = true end
   for _, number in ipairs(numbers) do declared[number] = true end

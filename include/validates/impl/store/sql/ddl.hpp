@@ -136,7 +136,7 @@ inline std::string check_condition(const Table& table, const Check& check, const
   if (check.measure == length)
     subject = dialect.length_of(subject, table.columns[check.column].type);
   if (check.measure == parity) subject += " % 2";
-  if (check.measure == trimmed) subject = dialect.unless_blank(subject);
+  if (check.measure == trimmed) subject = dialect.empty_if_blank(subject);
   if (type == Type::text) subject += dialect.bytewise_collation;
   Terms choices;
   const std::optional<ColumnForm> form = table.columns[check.column].form;
@@ -227,7 +227,7 @@ inline std::vector<std::string> table_ddl(const Table& table, const Dialect& dia
     if (with_checks && !ranges::contains(parts, constraint)) parts.push_back(std::move(constraint));
   }
   for (const Reference* reference : references) {
-    if (!dialect.adds_foreign_keys && is_same_table(*reference->child, table))
+    if (!dialect.alters_constraints && is_same_table(*reference->child, table))
       parts.push_back(foreign_key_clause(*reference, dialect));
   }
   std::vector<std::string> ddl;
@@ -246,7 +246,7 @@ inline std::string ddl_text(const Table& table, References references, const Dia
   validates::detail::check_generated(table);
   Terms statements = table_ddl(table, dialect, true, nullptr, references);
   for (const Reference* reference : references) {
-    if (dialect.adds_foreign_keys) statements.push_back(add_foreign_key(*reference, dialect));
+    if (dialect.alters_constraints) statements.push_back(add_foreign_key(*reference, dialect));
     if (needs_trigger(*reference, dialect))
       statements.push_back(dialect.nullifying_trigger(*reference));
   }

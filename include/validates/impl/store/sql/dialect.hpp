@@ -98,7 +98,7 @@ struct Dialect {
   /// Returns an expression for the length of a text or bytes column, as a check measures it.
   std::string (*length_of)(const std::string& column, Type){};
   /// Returns an expression that is empty exactly if the column's text is blank.
-  std::string (*unless_blank)(const std::string& column){};
+  std::string (*empty_if_blank)(const std::string& column){};
   /// Returns whether the stored column's type can hold values of the model's type.
   bool (*column_type_is_compatible)(const StoredColumn&, Type){};
   /// Returns the conversion that lets the stored column hold values of this type and form, if it
@@ -153,7 +153,7 @@ struct Dialect {
   /// True if the library's own column for a decimal holds its units, and not the number itself.
   bool stores_decimal_units = false;
   /// True if ALTER TABLE can add and drop constraints. Otherwise they are part of CREATE TABLE.
-  bool adds_foreign_keys = false;
+  bool alters_constraints = false;
   /// False if comparing tuples cannot seek an index as far as an integer primary key.
   bool seeks_key_in_tuple = true;
   /// True if CREATE INDEX takes the schema on the index's name instead of the table's.

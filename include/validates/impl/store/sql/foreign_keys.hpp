@@ -85,7 +85,7 @@ inline Mismatch missing_foreign_key(const TableBinding& child, const Reference& 
     missing.fix_sql = fmt::format("ALTER TABLE {} ADD CONSTRAINT {} {} NOT VALID;", child.sql_name,
                                   identifier(foreign_key_name(child, reference)),
                                   foreign_key_clause(reference, *child.dialect));
-  } else if (child.dialect->adds_foreign_keys) {
+  } else if (child.dialect->alters_constraints) {
     missing.fix_sql.append(add_foreign_key(reference, *child.dialect)).append(";");
   } else {
     missing.problem += ", which this database can add only by rebuilding the table from ddl()";

@@ -18,6 +18,7 @@
 #include <variant>
 #include <vector>
 
+#include <fmt/format.h>
 #include <range/v3/algorithm/all_of.hpp>
 
 /// These functions implement a store's reads on any SQL session.
@@ -101,15 +102,24 @@ inline std::vector<Row> scan_rows(Session& session, BindingCache& bindings, cons
   return query ? session.select(*query, table) : std::vector<Row>{};
 }
 
-/// Implements `Store::select` on any SQL session. As a subquery, the caller's SQL cannot write.
+/// Implements `Store::select` on any SQL session.
 inline std::vector<Row> select_rows(Session& session, BindingCache& bindings, const Table& table,
                                     std::string_view sql,
                                     std::span<const SqlParameter> parameters) {
   sql = sql.substr(0, sql.find_last_not_of("; \t\r\n") + 1);
+  const auto binding = bindings.for_reading(session, table);
   // The line break ends a comment on the query's last line.
-  Statement query{.text = concatenate({bindings.for_reading(session, table)->select_columns,
-                                       " FROM (", sql, "\n) AS t"}),
-                  .is_callers = true};
+  const std::string rows = concatenate({" FROM (", sql, "\n) AS t"});
+  // A subquery gives a repeated name a suffix that starts with a colon.
+  for (const std::string& name : session.result_names("SELECT *" + rows)) {
+    const std::string stem = name.substr(0, name.rfind(':'));
+    if (!binding->position_of(name) && binding->position_of(stem)) {
+      throw schema_error(table, fmt::format("the query has two columns named '{}'; select only "
+                                            "this table's, as in SELECT {}.*",
+                                            stem, table.name));
+    }
+  }
+  Statement query{.text = binding->select_columns + rows, .is_callers = true};
   for (const auto& [type, value] : parameters) query.add_parameter(type, value);
   return session.select(query, table);
 }

@@ -99,6 +99,12 @@ class Session {
 
   virtual void execute(const Statement& statement) = 0;
 
+  /// Returns the names of a query's columns. A database that refuses an ambiguous name by itself
+  /// need return none.
+  [[nodiscard]] virtual std::vector<std::string> result_names(const std::string& /*query*/) {
+    return {};
+  }
+
   /// Reads the table's catalogue, or returns nothing if there is no such table.
   [[nodiscard]] virtual std::optional<StoredTable> inspect(const Table& table) = 0;
 

@@ -315,9 +315,9 @@ class TableMatch {
   /// A table whose index skips empty texts has such texts, on which a whole index would fail.
   [[nodiscard]] std::string_view hint_for(Index index) const {
     index.skips_empty = !index.columns.empty();
-    return best_backing_index(index) == no_index
-               ? ""
-               : "; an index would be if the rule had the option is::unless_blank";
+    return best_backing_index(index) == no_index ? ""
+                                                 : "; an existing index skips empty texts, so add "
+                                                   "is::unless_blank to the rule to use it";
   }
 
   void find_ascii_foldings(Session& session) {

@@ -20,6 +20,7 @@
 #include <range/v3/algorithm/contains.hpp>
 #include <range/v3/algorithm/none_of.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -36,7 +37,8 @@ class TableReview {
   TableReview(Session& session, const TableBinding& binding, std::vector<Mismatch>& found)
       : session_{session}, binding_{binding}, found_{found} {}
 
-  /// An index is dropped only after its replacement has been built.
+  /// An index is dropped only after its replacement has been built. A stricter one can fail on the
+  /// stored rows, so nothing is dropped while such an index is missing.
   void check_unique_indexes() {
     for (std::size_t which = 0; which < table_.indexes.size(); ++which) {
       const StoredIndex* const stored = binding_.backing_index(which);
@@ -45,8 +47,9 @@ class TableReview {
     }
     for (const StoredIndex& stored : binding_.stored().indexes) {
       if (is_own_unique_index(stored) && is_undeclared(stored)) {
-        found_.push_back({undeclared_index(table_, fmt::format("'{}'", stored.name)),
-                          drop_index(binding_.stored(), stored.name)});
+        found_.push_back(
+            {undeclared_index(table_, fmt::format("'{}'", stored.name)),
+             binding_.write_blockers.empty() ? drop_index(binding_.stored(), stored.name) : ""});
       } else if (is_own_unique_index(stored) && ranges::contains(at_risk_, &stored)) {
         add(fmt::format("index '{}' must go once its replacement exists", stored.name),
             drop_index(binding_.stored(), stored.name));
@@ -54,11 +57,13 @@ class TableReview {
     }
   }
 
+  /// These come first, or each further failure of a build would leave one more behind.
   void check_failed_indexes() {
     for (const std::string& name : binding_.stored().failed_indexes) {
-      if (is_library_name(name, "key") || is_library_name(name, "idx"))
-        add(fmt::format("index '{}' is left from a build that failed", name),
-            drop_index(binding_.stored(), name));
+      if (!is_library_name(name, "key") && !is_library_name(name, "idx")) continue;
+      add(fmt::format("index '{}' is left from a build that failed", name),
+          drop_index(binding_.stored(), name));
+      std::rotate(found_.begin(), found_.end() - 1, found_.end());
     }
   }
 

@@ -35,7 +35,7 @@ inline bool is_unnamed_length_check(const TableBinding& binding, const StoredChe
   const std::string length =
       binding.dialect->length_of(binding.sql_columns[column], binding.table.columns[column].type);
   if (stored.name.empty()) return tokens_start_with(tokens_of(stored.condition), tokens_of(length));
-  return binding.table.columns[column].type == Type::text && binding.dialect->adds_foreign_keys &&
+  return binding.table.columns[column].type == Type::text && binding.dialect->alters_constraints &&
          tokens_start_with(bare_tokens(stored.condition), bare_tokens(length));
 }
 
@@ -61,7 +61,7 @@ inline void report_undeclared_checks(const TableBinding& binding, std::vector<Mi
         "table '{}': the CHECK {}on {} enforces a rule that the model does not declare",
         binding.table.name, stored.name.empty() ? "" : fmt::format("'{}' ", stored.name),
         column_names(binding.table, columns))});
-    if (binding.dialect->adds_foreign_keys) {
+    if (binding.dialect->alters_constraints) {
       stale.fix_sql = fmt::format("ALTER TABLE {} DROP CONSTRAINT {};", binding.sql_name,
                                   identifier(stored.name));
     } else {

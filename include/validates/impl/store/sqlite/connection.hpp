@@ -133,6 +133,15 @@ class Connection final : public Session {
     return written;
   }
 
+  [[nodiscard]] Terms result_names(const std::string& query) override {
+    sqlite3_stmt* fresh = nullptr;
+    check({sqlite3_prepare_v2(database_.get(), query.c_str(), -1, &fresh, nullptr)});
+    const Prepared prepared{fresh, sqlite3_finalize};
+    Terms names(static_cast<std::size_t>(sqlite3_column_count(fresh)));
+    for (int at = 0; std::string & name : names) name = sqlite3_column_name(fresh, at++);
+    return names;
+  }
+
   [[nodiscard]] std::optional<StoredTable> inspect(const Table& table) override {
     return sqlite::inspect(*this, table, version_of(table));
   }

@@ -147,7 +147,7 @@ inline std::string why_unfit(const StoredColumn& column, const Value& value) {
 }
 
 /// It uses ranges, since SQLite's `char` takes fewer arguments than there are blank characters.
-inline std::string unless_blank(const std::string& column) {
+inline std::string empty_if_blank(const std::string& column) {
   std::string ranges;
   for (const auto [first, last] : validates::detail::blank_characters) {
     ranges += fmt::format("{}{}", ranges.empty() ? "" : ", ", std::uint32_t{first});
@@ -211,7 +211,7 @@ inline constexpr Dialect dialect{
     .column_type = column_type,
     .literal = literal,
     .length_of = [](const std::string& column, Type) { return "length(" + column + ")"; },
-    .unless_blank = unless_blank,
+    .empty_if_blank = empty_if_blank,
     .column_type_is_compatible = column_type_is_compatible,
     .conversion_for = conversion_for,
     .why_unfit = why_unfit,

@@ -7,6 +7,7 @@
 #include <validates/impl/write/audit/findings.hpp>
 
 #include <range/v3/algorithm/all_of.hpp>
+#include <range/v3/algorithm/count_if.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -47,7 +48,9 @@ class TableAudit {
     position_ = std::move(page.next);
     if (position_.empty())
       stage_ = is_first_walk && duplicates_.find_repeats() ? Stage::duplicates : Stage::ended;
-    return is_first_walk ? page.rows.size() : 0;
+    if (!is_first_walk) return 0;
+    return static_cast<std::size_t>(
+        ranges::count_if(page.rows, [&](const store::Row& row) { return !has_other_tenant(row); }));
   }
 
  private:
@@ -69,11 +72,20 @@ class TableAudit {
     const std::vector<bool> is_suspect =
         cross_row_ ? cross_row_->find_suspects(rows, is_readable) : std::vector<bool>(rows.size());
     for (std::size_t at = 0; at < rows.size(); ++at) {
-      if (is_suspect[at]) reports[at] = cross_row_.value().confirm(key_of(rows[at]));
+      if (is_suspect[at]) confirm(rows[at], reports[at]);
       if ((at > 0 && share_key(rows[at - 1], rows[at])) ||
           (at + 1 < rows.size() && share_key(rows[at], rows[at + 1])))
         mapping_.report_violations({{store::Violation::Kind::row_exists}}, reports[at]);
       if (!reports[at].ok()) add(rows[at], std::move(reports[at]), stored_keys[at]);
+    }
+  }
+
+  /// Replaces the row's own errors by all that it has now.
+  void confirm(const store::Row& row, Report& report) {
+    if (std::optional<Report> confirmed = cross_row_.value().confirm(key_of(row))) {
+      report = std::move(*confirmed);
+    } else {
+      mapping_.report_on(std::nullopt, contended, report);
     }
   }
 

@@ -53,8 +53,9 @@ class CrossRowAudit {
     return is_suspect;
   }
 
-  /// Returns all the errors of the row as it is now. A row that has gone has none.
-  Report confirm(const store::Row& key) {
+  /// Returns all the errors of the row as it is now. A row that has gone has none. Returns nothing
+  /// if writes got in the way of every attempt.
+  std::optional<Report> confirm(const store::Row& key) {
     RowTurns turns{store_};
     Report report;
     int rounds = 0;
@@ -73,7 +74,7 @@ class CrossRowAudit {
       turns.note_lost_race(mapping_.table, key);
       turns.wait_to_retry(pause);
     };
-    if (!retry(RetryPolicy{}, try_once, wait)) return report_of(contended);
+    if (!retry(RetryPolicy{}, try_once, wait)) return std::nullopt;
     confirmed_groups_.merge(newly_broken_);
     return report;
   }

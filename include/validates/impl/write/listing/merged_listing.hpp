@@ -61,9 +61,9 @@ class MergedListing {
 
  private:
   struct Part {
-    const IndexPart* rows;
-    /// All the rows of the parts that are not late come before those of the parts that are.
-    bool is_late;
+    const IndexPart* source;
+    /// True if all its rows follow those of each part without this flag, as nulls follow values.
+    bool comes_last;
     store::Row after{};
     bool has_ended = false;
   };
@@ -83,9 +83,10 @@ class MergedListing {
   std::vector<store::Row> advance(Part& part, std::size_t limit) {
     std::vector<store::Row> rows;
     if (part.has_ended || limit == 0) return rows;
-    store::ListResult result = store_.list(
-        {query_.table, part.rows->index, part.rows->prefix, part.after, query_.descending, limit},
-        [&](store::Row& row) { rows.push_back(std::move(row)); });
+    store::ListResult result =
+        store_.list({query_.table, part.source->index, part.source->prefix, part.after,
+                     query_.descending, limit},
+                    [&](store::Row& row) { rows.push_back(std::move(row)); });
     is_valid_ = is_valid_ && result.position_is_valid;
     part.has_ended = result.next.empty();
     part.after = std::move(result.next);
@@ -112,14 +113,14 @@ class MergedListing {
     std::vector<Part> ahead = parts_;
     std::vector<std::vector<store::Row>> lists(parts_.size());
     std::vector<store::Row> first_places;
-    const auto read_parts = [&](bool is_late) {
+    const auto read_parts = [&](bool comes_last) {
       for (std::size_t at = 0; at < ahead.size(); ++at) {
-        if (ahead[at].is_late == is_late) lists[at] = read_ahead(ahead[at], first_places);
+        if (ahead[at].comes_last == comes_last) lists[at] = read_ahead(ahead[at], first_places);
       }
     };
     read_parts(false);
-    // An early part that has further rows has filled the page.
-    if (ranges::all_of(ahead, [](const Part& part) { return part.is_late || part.has_ended; }))
+    // Any of those that has further rows has filled the page.
+    if (ranges::all_of(ahead, [](const Part& part) { return part.comes_last || part.has_ended; }))
       read_parts(true);
     parts_with_rows_ = first_places.size();
 
@@ -173,13 +174,13 @@ class MergedListing {
 
   /// Sets the parts, whose positions are for the other direction, to what follows the place.
   void turn_round(const store::Row& place) {
-    const bool is_late = store::is_null(place.front()) != query_.descending;
-    const bool is_in_one_part = ranges::count(parts_, is_late, &Part::is_late) == 1;
+    const bool comes_last = store::is_null(place.front()) != query_.descending;
+    const bool is_in_one_part = ranges::count(parts_, comes_last, &Part::comes_last) == 1;
     for (Part& part : parts_) {
-      if (part.is_late == is_late && is_in_one_part && !part.has_ended) continue;
+      if (part.comes_last == comes_last && is_in_one_part && !part.has_ended) continue;
       part.after.clear();
-      part.has_ended = is_late && !part.is_late;
-      if (part.is_late == is_late) skip_past(part, place);
+      part.has_ended = comes_last && !part.comes_last;
+      if (part.comes_last == comes_last) skip_past(part, place);
     }
   }
 
