@@ -38,7 +38,7 @@ TEST_CASE("a refusal behind a pooler leaves statements prepared") {
   const auto accounts = support::created<Account>(store, "accounts");
   RawPostgres{server.conninfo()}("ALTER TABLE accounts ADD CHECK (balance < 10)");
   REQUIRE(summary(accounts.insert({1, 1})) == "applied");
-  REQUIRE(summary(accounts.insert({2, 50})) == "conflict :constraint");
+  REQUIRE(summary(accounts.insert({2, 50})) == "conflict balance:constraint");
 
   const auto prepared_runs = [&] {
     return std::stoi(RawPostgres{pooler.conninfo()}(

@@ -207,6 +207,7 @@ TEST_CASE_METHOD(Hotel, "an audit names the rows that a new unique index would f
                                     "8 age:less_than_or_equal_to"});
   CHECK(progress.size() >= 3);
   CHECK(progress.back() == 2500);
+  CHECK_THROWS_WITH(members.create_table(), Catch::Contains("unique index"));
   CHECK_THROWS_WITH(members.insert({9000, 7, "new"}, {}, Limits{30}),
                     Catch::Contains("unique index"));
 

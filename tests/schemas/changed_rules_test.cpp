@@ -144,7 +144,43 @@ TEST_CASE("a store without SQL reports a unique index of an earlier rule") {
   support::Database db{GENERATE("memory", "redis")};
   Repository<OldUser>{db.store(), "users"}.create_table();
   const Repository<NewUser> users{db.store(), "users"};
+  users.create_table();
   CHECK_THAT(problems_of(users), Contains("the unique index on 'name' enforces a rule that"));
+}
+
+TEST_CASE("a store without SQL adds a unique index under live writes", "[threads]") {
+  support::Database db{GENERATE("memory", "redis")};
+  const Repository<NewUser> old_users{db.store(), "users"};
+  old_users.create_table();
+  const auto user = [](int id) { return NewUser{id, std::to_string(id), std::to_string(id)}; };
+  std::vector<NewUser> stored;
+  for (int id = 1; id <= 2000; ++id) stored.push_back(user(id));
+  stored[1500].name = "7";
+  REQUIRE(old_users.insert_all(stored).back().applied());
+
+  const Repository<OldUser> users{db.store(), "users"};
+  std::atomic<bool> is_done = false;
+  std::atomic<int> refused = 0;
+  {
+    const support::JoiningThread writer{[&] {
+      for (int id = 10'000; !is_done && id < 12'000; ++id)
+        refused += old_users.insert(user(id)).ok() ? 0 : 1;
+    }};
+    for (int attempt = 0; attempt < 2; ++attempt)
+      CHECK_THROWS_WITH(users.create_table(),
+                        Contains("'name' cannot be added, since rows share a value"));
+    CHECK_THROWS_WITH(users.insert({5000, "new", "new"}), Contains("unique index"));
+    CHECK(summary(old_users.insert({5000, "8", "a failed attempt enforces nothing"})) == "applied");
+    CHECK_NOTHROW(old_users.create_table());
+    for (const int id : {1501, 5000}) CHECK(old_users.erase(id).applied());
+    CHECK_NOTHROW(users.create_table());
+    is_done = true;
+  }
+  CHECK(refused == 0);
+  CHECK(summary(users.insert({5001, "1999", "new"})) == "conflict name:taken");
+  CHECK(summary(old_users.insert({5001, "7", "new"})) == "conflict :taken");
+  CHECK(users.find_by<&OldUser::name>("8").value().id == 8);
+  CHECK(users.verify_table().size() == 1);
 }
 
 TEST_CASE("the fix for Redis is a command that ends an earlier rule") {

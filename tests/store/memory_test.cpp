@@ -23,8 +23,9 @@ TEST_CASE("a table in memory gains nullable columns", "[store]") {
 
   wider.columns.push_back({"code", Type::text, true});
   wider.indexes.push_back({.columns = {3}, .unique = true});
-  CHECK_THROWS_WITH(store.prepare(wider), "table 't': the unique index on 'code' does not exist");
   CHECK_THROWS_WITH(store.read(wider, {1}), "table 't': column 'code' does not exist");
+  store.prepare(wider);
+  CHECK(store.read(wider, {1}) == Row{"kept", 1, 2, Null{}});
 }
 
 TEST_CASE("a malformed table, range or time is an invalid argument", "[store]") {

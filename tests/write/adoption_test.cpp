@@ -281,7 +281,10 @@ TEST_CASE("verify_table names each mismatch, and its SQL fixes it") {
   CHECK_THROWS_WITH(users.create_table(), Contains(mismatches[1].fix_sql));
   CHECK_THROWS_WITH(users.insert({.email = "a"}), Contains(mismatches[1].fix_sql));
   sql(mismatches[1].fix_sql);
-  CHECK(users.verify_table().empty());
+  // Only PostgreSQL enforces the sizes of the email and the age.
+  const auto left = users.verify_table();
+  CHECK(left.size() == (kind == "postgres" ? 2U : 0U));
+  for (const auto& [problem, fix_sql] : left) CHECK_THAT(problem, Contains("too narrow"));
   CHECK(users.insert({.email = "a"}, {.key = "k"}).applied());
 }
 

@@ -100,8 +100,8 @@ class Store {
 
   /// Creates the table and its indexes unless the table exists, and makes the store hold the
   /// references whose child is `table`. From then on they bind every commit. It throws if an
-  /// existing table does not fit `table`, and never drops anything. Several processes may call it
-  /// at once.
+  /// existing table does not fit `table`, unless it can add what is missing. It never drops
+  /// anything. Several processes may call it at once.
   ///
   /// If two tables refer to each other, the first is prepared before its parent exists. A store may
   /// leave that reference unfinished, since the list for the second table repeats it.

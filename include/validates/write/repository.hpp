@@ -1,12 +1,12 @@
 #pragma once
 
-#include <validates/detail/write/audit/model_audit.hpp>
 #include <validates/detail/write/bulk_insert.hpp>
 #include <validates/detail/write/column_conversion.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/derive_table.hpp>
 #include <validates/detail/write/dry_run.hpp>
 #include <validates/detail/write/listing/list_lookup.hpp>
+#include <validates/detail/write/model_audit.hpp>
 #include <validates/detail/write/open_attempt.hpp>
 #include <validates/detail/write/own_sql.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>

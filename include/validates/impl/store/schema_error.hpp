@@ -35,6 +35,14 @@ class DataError : public StoreError {
   std::runtime_error reason_;
 };
 
+inline StoreError duplicates_error(const Table& table, const Index& index) {
+  return schema_error(
+      table,
+      fmt::format(
+          "the unique index on {} cannot be added, since rows share a value; audit() names them",
+          index_in_errors(table, index)));
+}
+
 /// Describes a unique index of the library's that still refuses writes, although no rule needs it.
 inline std::string undeclared_index(const Table& table, std::string_view index) {
   return fmt::format(

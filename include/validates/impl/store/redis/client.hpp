@@ -57,9 +57,15 @@ class Client final : public Store {
     validates::detail::check_generated(table);
     change_definition(script_for<lua_past_maxmemory, lua_definitions, lua_prepare>(),
                       without_plain_indexes(table));
-    const char* const fill = script_for<lua_entries, lua_past_maxmemory, lua_definitions,
-                                        lua_index_audit, lua_fill_indexes>();
-    while (!change_definition(fill, table)) {
+    try {
+      fill_indexes(table);
+    } catch (const StoreError& error) {
+      if (error.cause() != StoreError::Cause::schema) throw;
+      // An audit needs the plain indexes to name the rows that have kept a unique one out.
+      Table plain = table;
+      std::erase_if(plain.indexes, [](const Index& index) { return index.unique; });
+      fill_indexes(plain);
+      throw;
     }
     const std::string packed = packed_references(table, references);
     if (packed.empty()) return;
@@ -210,8 +216,14 @@ class Client final : public Store {
     return run(std::move(request), no_deadline).is_ok();
   }
 
-  /// The fix is a Redis command. It makes the index a plain one, since others are known by their
-  /// positions.
+  void fill_indexes(const Table& table) {
+    const char* const fill = script_for<lua_entries, lua_past_maxmemory, lua_definitions,
+                                        lua_index_audit, lua_fill_indexes>();
+    while (!change_definition(fill, table)) {
+    }
+  }
+
+  /// The fix is a Redis command that abandons the index, as `lua_fill_indexes` describes.
   std::vector<Mismatch> undeclared_indexes(const Table& table) {
     Request request = request_for<lua_undeclared_indexes>();
     request.add_view(table);
@@ -221,8 +233,9 @@ class Client final : public Store {
       found.push_back(
           {undeclared_index(table, "on " + response.text()),
            fmt::format("EVAL \"local d = {{cmsgpack.unpack(redis.call('HGET', KEYS[1], "
-                       "'definition'))}} d[1][{}].unique = false return redis.call('HSET', "
-                       "KEYS[1], 'definition', cmsgpack.pack(unpack(d)), 'digest', '')\" 1 {}",
+                       "'definition'))}} d[1][{0}].unique = false d[1][{0}].abandoned = true "
+                       "return redis.call('HSET', "
+                       "KEYS[1], 'definition', cmsgpack.pack(unpack(d)), 'digest', '')\" 1 {1}",
                        number, views_->of(table).metadata_key)});
     }
     return found;

@@ -50,7 +50,10 @@ local function same(left, right)
   for key, item in pairs(left) do
     if not same(item, right[key]) then return false end
   end
-  return #left == #right
+  for key in pairs(right) do
+    if left[key] == nil then return false end
+  end
+  return true
 end
 
 -- Each server process hashes with a seed of its own, so a cursor of HSCAN means nothing to another.
@@ -149,6 +152,10 @@ local function entry_prefix(row, number, index)
                           index.ignore_case)
 end
 
+local function count_entries(entries_key, start)
+  return call('ZLEXCOUNT', entries_key, '[' .. start, '(' .. start .. '\255')
+end
+
 local function skip_key_parts(entry, count)
   local start = 1
   for _ = 1, count do start = entry:find('\0:', start, true) + 1 end
@@ -172,17 +179,10 @@ end
 /// Defines the functions that change the definition of the first view's table. The third argument
 /// is the digest of that view's definition.
 inline constexpr const char* lua_definitions = R"lua(
--- Does what `check_view` does, and also refuses a missing index.
-local function check_whole_view(definition)
-  local numbers = check_view(1, definition)
-  for which in ipairs(numbers or {}) do stored_index(1, numbers, which) end
-  return numbers
-end
-
 -- Refuses a definition that the view does not fit. If the definition describes exactly the view, it
 -- returns the view's own encoding, so that later calls need only compare strings.
 local function in_views_encoding(definition)
-  local numbers = check_whole_view(definition)
+  local numbers = check_view(1, definition)
   if not numbers then return definition end
   local indexes, columns, _, ordered = decode(definition)
   local wanted_indexes, wanted_columns, _, scans = decode(ARGV[2])

@@ -112,7 +112,8 @@ local function claim_spellings(draft, before, after)
 end
 
 local function collides(draft, index, row, before, after)
-  return is_taken(draft, after) or
+  -- An index that is being filled may hold duplicates, of which this commit frees only one.
+  return is_taken(draft, after) or index.filling and count_entries(draft.entries_key, after) > 1 or
          index.ignore_case and row[index.columns[1]]:find('[\128-\255]') and
          claim_spellings(draft, before, after)
 end

@@ -1,6 +1,6 @@
 #pragma once
 
-// These Lua fragments fill plain indexes, and find and mend those that lack rows. Earlier releases
+// These Lua fragments fill indexes, and find and mend plain ones that lack rows. Earlier releases
 // could leave such an index, by resuming a fill after the server had restarted.
 namespace validates::store::detail::redis {
 
@@ -29,8 +29,7 @@ end
 local function state_of(number, index, columns, checked)
   if index.unique then return 'whole' end
   local start = string.format(':%d', number) .. '\0'
-  local entries = call('ZLEXCOUNT', KEYS[3], '[' .. start, '(' .. start .. '\255')
-  if entries >= call('HLEN', KEYS[2]) then return 'whole' end
+  if count_entries(KEYS[3], start) >= call('HLEN', KEYS[2]) then return 'whole' end
   if covers_every_row(index, columns) then return 'damaged' end
   return number <= checked and 'whole' or 'unchecked'
 end
@@ -71,18 +70,59 @@ local function operation()
 end
 )lua";
 
-/// Takes one step towards giving a table the plain indexes of a view, and towards making all its
-/// plain indexes whole. It returns `unfinished` until then. An index that is known to lack rows has
-/// the field `filling`. Every write maintains it, and no view matches it, so nothing reads it. The
-/// cursor is stored, so any client can carry on.
+/// Takes one step towards giving a table the indexes of a view, and towards making all its indexes
+/// whole. It returns `unfinished` until then. An index that is known to lack rows has the field
+/// `filling`. Every write maintains it, and no view matches it, so nothing reads it. The cursor is
+/// stored, so any client can carry on.
+///
+/// A unique index in which rows turn out to collide becomes a plain one with the field `abandoned`.
+/// It cannot go, since the others are known by their positions. A later attempt takes it up again.
 inline constexpr const char* lua_fill_indexes = R"lua(
--- Appends the view's plain indexes that the table lacks.
-local function add_wanted_indexes(indexes)
-  for _, wanted in ipairs((decode(ARGV[2]))) do
-    local exists = wanted.unique
-    for _, index in ipairs(indexes) do exists = exists or same(index, wanted) end
-    if not exists then table.insert(indexes, wanted) end
+-- Returns the number of the index, or nil. It makes an abandoned one unique again, and then also
+-- returns true.
+local function find_index(indexes, wanted)
+  for number, index in ipairs(indexes) do
+    if same(index, wanted) then return number end
   end
+  for number, index in ipairs(indexes) do
+    if index.abandoned then
+      index.abandoned, index.unique = nil, true
+      if same(index, wanted) then return number, true end
+      index.abandoned, index.unique = true, false
+    end
+  end
+end
+
+-- Gives the table the view's indexes. Returns the set of their numbers, and that of the new ones.
+local function add_wanted_indexes(indexes)
+  local numbers, added = {}, {}
+  for _, wanted in ipairs((decode(ARGV[2]))) do
+    local number, is_new = find_index(indexes, wanted)
+    if not number then number, is_new, indexes[#indexes + 1] = #indexes + 1, true, wanted end
+    numbers[number], added[number] = true, added[number] or is_new
+  end
+  return numbers, added
+end
+
+-- Abandons the unique indexes in which one of the page's rows collides. Returns one that is wanted.
+local function abandon_collisions(page, indexes, filling, wanted)
+  local refused
+  for number in pairs(filling) do
+    local index = indexes[number]
+    for at = 2, #page, 2 do
+      local prefix = index.unique and entry_prefix(decode(page[at]), number, index)
+      if prefix and count_entries(KEYS[3], prefix) > 1 then
+        index.abandoned, index.unique, refused = true, false, wanted[number] and index or refused
+      end
+    end
+  end
+  return refused
+end
+
+local function outcome(refused, status)
+  if not refused then return {status} end
+  refuse('schema', 1, 'the unique index on %s cannot be added, since rows share a value; ' ..
+         'audit() names them', quoted(refused.columns))
 end
 
 local function operation()
@@ -90,11 +130,11 @@ local function operation()
   if not indexes then refuse('schema', 1, 'no such table') end
   local progress = call('HMGET', KEYS[1], 'cursor', 'run_id', 'checked')
   local cursor, checked = progress[1] or '0', tonumber(progress[3] or 0)
-  local filling, scanned, stored_count, last_plain = {}, {}, #indexes, 0
+  local filling, scanned, last_plain, refused = {}, {}, 0
   for number, index in ipairs(indexes) do filling[number], index.filling = index.filling, nil end
-  add_wanted_indexes(indexes)
+  local wanted, added = add_wanted_indexes(indexes)
   for number, index in ipairs(indexes) do
-    local state = filling[number] and 'filling' or number > stored_count and 'new' or
+    local state = added[number] and 'new' or filling[number] and 'filling' or
                   state_of(number, index, columns, checked)
     if state == 'new' or state == 'damaged' then filling[number], cursor = true, '0' end
     if state ~= 'whole' then scanned[number] = true end
@@ -108,18 +148,19 @@ local function operation()
       call('ZADD', KEYS[3], '0', entry)
       filling[number] = true
     end)
+    refused = abandon_collisions(page, indexes, filling, wanted)
     if cursor ~= '0' then
       for number in pairs(filling) do indexes[number].filling = true end
       if next(filling) then save_definition(cmsgpack.pack(indexes, columns, key, ordered)) end
       save_metadata(KEYS[1], 'cursor', cursor, 'run_id', server_run_id())
-      return {'unfinished'}
+      return outcome(refused, 'unfinished')
     end
   end
   local new = in_views_encoding(cmsgpack.pack(indexes, columns, key, ordered))
   if next(filling) or new == ARGV[2] then save_definition(new) end
   if checked < last_plain then save_metadata(KEYS[1], 'checked', last_plain) end
   if progress[1] then call('HDEL', KEYS[1], 'cursor', 'run_id') end
-  return {'ok'}
+  return outcome(refused, 'ok')
 end
 )lua";
 

@@ -17,7 +17,7 @@ local function widened(definition)
     if wanted.nullable and not known[wanted.name] then table.insert(columns, wanted) end
   end
   if #columns > count then return in_views_encoding(cmsgpack.pack(indexes, columns, key, ordered)) end
-  check_whole_view(definition)
+  check_view(1, definition)
   return definition
 end
 
@@ -105,7 +105,7 @@ inline constexpr const char* lua_undeclared_indexes = R"lua(
 local function operation()
   local definition = stored_definition(1)
   local numbers, declared, viewed, reply = check_view(1, definition), {}, {}, {'ok'}
-  -- A missing unique index cannot be added, so the earlier rule is all that lets a model write.
+  -- Until the view has all its unique indexes, an earlier one is all that lets any model write.
   if not numbers or numbers.lacks_unique then return reply end
   local _, columns = decode(ARGV[2])
   for _, each in ipairs(columns) do viewed[each.name] = true end

@@ -43,9 +43,7 @@ local function split_at_text(prefix)
   return prefix:sub(1, first - 1), prefix:sub(first, past - 1), prefix:sub(past)
 end
 
-local function has_entry(entries_key, start)
-  return call('ZLEXCOUNT', entries_key, '[' .. start, '(' .. start .. '\255') > 0
-end
+local function has_entry(entries_key, start) return count_entries(entries_key, start) > 0 end
 
 -- Returns the spellings of the prefix that are stored, in ascending order. It goes letter by letter,
 -- and drops a spelling as soon as no entry starts with it.

@@ -31,7 +31,7 @@
 namespace validates::store::detail {
 
 /// Finds what `TableMatch` does not: the ways in which a table that can be written is slow, at
-/// risk, or stricter than the model. Each fix is one statement, so that it needs no transaction.
+/// risk, or stricter than the model.
 class TableReview {
  public:
   TableReview(Session& session, const TableBinding& binding, std::vector<Mismatch>& found)
@@ -129,13 +129,19 @@ class TableReview {
     const std::string why = session_.why_folding_is_unsafe(
         table_, binding_.stored(index.columns.front()), binding_.folding_of(which));
     if (why.empty()) return false;
-    at_risk_.push_back(&stored);
+    std::string fix = binding_.portable_index(index, session_) + ";";
+    // An index that is built online needs a request to itself.
+    if (binding_.stored().changes_online) {
+      at_risk_.push_back(&stored);
+    } else if (is_own_unique_index(stored)) {
+      fix += "\n" + drop_index(binding_.stored(), stored.name);
+    }
     add(fmt::format("index '{}' on {} is at risk: it {}{}", stored.name,
                     column_names(table_, index.columns), why,
                     is_own_unique_index(stored)
                         ? ""
                         : "; add a safe index, and drop this one once no other program needs it"),
-        binding_.portable_index(index, session_) + ";");
+        std::move(fix));
     return true;
   }
 

@@ -11,8 +11,6 @@
 #include <thread>
 #include <utility>
 
-#include <range/v3/algorithm/contains.hpp>
-
 namespace validates {
 
 namespace store {
@@ -40,7 +38,7 @@ namespace detail {
 namespace {
 
 /// Creates the view's table, or gives it the view's further nullable columns. Throws unless the
-/// view's columns and unique indexes then fit.
+/// view's columns then fit.
 const Table& admit_view(Catalogue& catalogue, const Table& view) {
   const auto [entry, is_new] =
       catalogue.tables.try_emplace(name_of(view), without_plain_indexes(view));
@@ -51,18 +49,39 @@ const Table& admit_view(Catalogue& catalogue, const Table& view) {
     if (column.nullable && std::ranges::count(stored.columns, column.name, &Column::name) == 0)
       stored.columns.push_back(column);
   }
-  ViewedTable{stored, view}.require_unique_indexes();
+  static_cast<void>(positions_in(stored, view));
   return stored;
 }
 
-const Table& add_plain_indexes(Catalogue& catalogue, const Table& view) {
+const Table& add_indexes(Catalogue& catalogue, const Table& view, bool unique) {
   Table& stored = catalogue.tables.at(name_of(view));
   const ViewedTable table{stored, view};
   for (const Index& index : view.indexes) {
-    if (!ranges::contains(stored.indexes, table.as_stored(index)))
+    if (index.unique == unique && !table.has_index(index))
       stored.indexes.push_back(table.as_stored(index));
   }
   return stored;
+}
+
+/// Throws if rows share an entry of a unique index that the catalogue does not have yet.
+void require_no_duplicates(Rows& rows, const Catalogue& catalogue, const Table& table) {
+  constexpr std::size_t rows_in_one_page = 1000;
+  const auto known = catalogue.tables.find(name_of(table));
+  if (known == catalogue.tables.end()) return;
+  for (std::size_t which = known->second.indexes.size(); which < table.indexes.size(); ++which) {
+    const Index& index = table.indexes[which];
+    std::optional<Row> last_entry;
+    for (Range range{.index = which, .limit = rows_in_one_page}; index.unique;) {
+      std::vector<Row> page = rows.scan(table, range, false);
+      if (page.empty()) break;
+      for (Row& row : page) {
+        row.resize(table.columns.size());
+        const Row entry = fold_case(index, project(row, index.columns));
+        if (std::exchange(last_entry, entry) == entry) throw duplicates_error(table, index);
+      }
+      range.after = fold_case(index, project(page.back(), sort_columns(table, index)));
+    }
+  }
 }
 
 void add_references(Catalogue& catalogue, const Table& child, References references) {
@@ -139,7 +158,10 @@ void StepStore::prepare(const store::Table& table, store::References references)
         const store::Table& definition = edit(changed);
         const bool differs = changed != *current;
         is_defined = !differs || rows.define(definition);
-        if (differs && is_defined) catalogue_->save(rows, changed);
+        if (differs && is_defined) {
+          store::detail::require_no_duplicates(rows, *current, definition);
+          catalogue_->save(rows, changed);
+        }
         return true;
       });
     }
@@ -148,9 +170,13 @@ void StepStore::prepare(const store::Table& table, store::References references)
     return store::detail::admit_view(catalogue, table);
   });
   change([&](Catalogue& catalogue) -> const store::Table& {
-    const store::Table& stored = store::detail::add_plain_indexes(catalogue, table);
+    const store::Table& stored = store::detail::add_indexes(catalogue, table, false);
     store::detail::add_references(catalogue, table, references);
     return stored;
+  });
+  // These come last, so that an audit has the others if rows keep one of these from being added.
+  change([&](Catalogue& catalogue) -> const store::Table& {
+    return store::detail::add_indexes(catalogue, table, true);
   });
 }
 

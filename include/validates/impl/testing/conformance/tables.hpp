@@ -48,7 +48,7 @@ inline void columns_match_by_name(Fixture& fixture) {
 }
 
 inline void a_table_that_differs_is_refused(Fixture& fixture) {
-  const Rows rows{{1, "ann", "first"}};
+  const Rows rows{{1, "ann", "first"}, {2, "ANN", "first"}};
   const Table table = fixture.create_table(people(), rows);
   const auto refuses = [&](const char* column, auto change,
                            SourceLocation where = SourceLocation::current()) {

@@ -1,5 +1,5 @@
 #include <validates/detail/rules/refusals.hpp>
-#include <validates/detail/write/audit/audited_table.hpp>
+#include <validates/detail/write/audited_table.hpp>
 #include <validates/detail/write/open_attempt.hpp>
 #include <validates/detail/write/tenant_view.hpp>
 #include <validates/impl/write/audit/cross_row_audit.hpp>

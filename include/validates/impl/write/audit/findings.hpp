@@ -1,6 +1,6 @@
 #pragma once
 
-#include <validates/detail/write/audit/audited_table.hpp>
+#include <validates/detail/write/audited_table.hpp>
 #include <validates/impl/store/packing.hpp>
 #include <validates/impl/store/sql/time_text.hpp>
 #include <validates/impl/store/text_building.hpp>

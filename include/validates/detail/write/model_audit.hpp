@@ -2,7 +2,7 @@
 
 #include <validates/detail/core/compiler.hpp>
 #include <validates/detail/rules/refusals.hpp>
-#include <validates/detail/write/audit/audited_table.hpp>
+#include <validates/detail/write/audited_table.hpp>
 #include <validates/detail/write/cross_row/related_rules.hpp>
 #include <validates/detail/write/row_conversion.hpp>
 #include <validates/detail/write/snapshot_preparation.hpp>
