@@ -35,6 +35,12 @@ struct AnyPart {
   static constexpr bool holds = !std::is_base_of_v<Part, T> || ClosedBase<T>::template holds<Part>;
 };
 
+template <class T>
+struct AnyBase {
+  template <class Part>
+  static constexpr bool holds = std::is_base_of_v<Part, T> && !std::is_same_v<Part, T>;
+};
+
 struct NoPart {
   template <class Part>
   static constexpr bool holds = false;

@@ -16,12 +16,12 @@
 namespace validates::detail {
 
 /// Carries a member's name in its type, so that a visitor can use the name at compile time.
-template <class HanaString, class Class>
+template <class Spelling, class Class>
 struct StructMemberName {
   /// This is the class that declares the member, which may be a base of the struct.
   using Owner = Class;
 
-  static constexpr std::string_view value = HanaString::c_str();
+  static constexpr std::string_view value = Spelling::c_str();
 
   constexpr operator std::string_view() const { return value; }
 };
@@ -59,24 +59,45 @@ struct StructMember {
 template <class T, template <class...> class Tuple, class... Accessors>
 TypeList<StructMember<T, Accessors>...> list_members(const Tuple<Accessors...>&);
 
-/// Lists a `StructMember` for each member of a Hana struct, in order.
+/// plain_structs.hpp defines this for the aggregates whose members it can find.
 template <class T>
-using MembersOf = decltype(list_members<T>(boost::hana::accessors<T>()));
+struct PlainMembers;
 
-/// Calls `use` with all the Hana accessors of `T`.
+/// Holds for a struct whose members are known without a macro. The answer is final, so nothing that
+/// `VALIDATES` instantiates may ask: the macro can still follow.
 template <class T>
-constexpr auto with_accessors(const auto& use) {
-  return boost::hana::unpack(boost::hana::accessors<T>(), use);
+concept PlainStruct = requires { typename PlainMembers<T>::List; };
+
+template <class T>
+constexpr auto find_members_of() {
+  if constexpr (boost::hana::Struct<T>::value) {
+    return decltype(list_members<T>(boost::hana::accessors<T>())){};
+  } else if constexpr (PlainStruct<T>) {
+    return typename PlainMembers<T>::List{};
+  } else {
+    return TypeList<>{};  // The type has been reported as a mistake.
+  }
 }
 
-/// Calls `visit(name, get)` for each member of a Hana struct, in order. `get(object)` returns the
-/// member. A visitor may take `name` as a `std::string_view`, or take it as `auto` and read the
-/// constant `decltype(name)::value`.
+/// Lists a `StructMember` for each member of a Hana struct or a plain struct, in order.
+template <class T>
+using MembersOf = decltype(find_members_of<T>());
+
+/// Calls `visit(name, get)` for each member of a Hana struct or a plain struct, in order.
+/// `get(object)` returns the member. A visitor may take `name` as a `std::string_view`, or take it
+/// as `auto` and read the constant `decltype(name)::value`.
 template <class T>
 constexpr void for_each_member(const auto& visit) {
-  with_accessors<T>([&]<class... Accessors>(const Accessors&... accessors) {
-    (visit(NameOfAccessor<T, Accessors>{}, boost::hana::second(accessors)), ...);
-  });
+  if constexpr (boost::hana::Struct<T>::value) {
+    boost::hana::unpack(
+        boost::hana::accessors<T>(), [&]<class... Accessors>(const Accessors&... accessors) {
+          (visit(NameOfAccessor<T, Accessors>{}, boost::hana::second(accessors)), ...);
+        });
+  } else {
+    [&]<class... Members>(TypeList<Members...>) {
+      (visit(typename Members::Name{}, Members{}), ...);
+    }(MembersOf<T>{});
+  }
 }
 
 }  // namespace validates::detail

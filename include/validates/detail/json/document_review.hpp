@@ -27,9 +27,9 @@ constexpr bool skips_base_rules() {
   }
 }
 
-template <class... Types>
-constexpr auto require_base_rules(TypeList<Types...> /*types*/) {
-  constexpr bool runs_base_rules = !(skips_base_rules<Types>() || ...);
+template <class... Steps>
+constexpr auto require_base_rules(TypeList<Steps...> /*steps*/) {
+  constexpr bool runs_base_rules = !(skips_base_rules<TypeAt<Steps>>() || ...);
   static_assert(runs_base_rules,
                 "validates: the rules of the base class would not run; declare "
                 "VALIDATES(T, rules_of<Base>)");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/json/document.hpp>
 #include <validates/detail/json/item_matching.hpp>
 #include <validates/detail/json/members.hpp>
@@ -17,14 +18,9 @@
 // These functions describe an array's items for `match_items`.
 namespace validates::detail {
 
-struct AllMembers {
-  template <class T, class Name>
-  static constexpr bool has = true;
-};
-
 template <class T>
 constexpr bool has_key_or_hidden_member() {
-  if constexpr (boost::hana::Struct<T>::value) {
+  if constexpr (Reflected<T>) {
     return std::ranges::any_of(json_members<T>, [](const JsonMember& member) {
       return member.is_key || member.is_read_only || member.is_unseen();
     });
@@ -39,7 +35,7 @@ constexpr bool any_has_key_or_hidden_member(TypeList<Types...> /*types*/) {
 
 /// Holds if a patch cannot simply replace items of this type.
 template <class Item>
-concept NeedsMatching = any_has_key_or_hidden_member(Reachable<JsonWalk<AllMembers>, Item>{});
+concept NeedsMatching = any_has_key_or_hidden_member(Reachable<JsonWalk<StoredMembers>, Item>{});
 
 struct CanonicalText {
   /// This is empty if JSON cannot hold the value.

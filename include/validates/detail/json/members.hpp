@@ -11,7 +11,7 @@
 #include <string_view>
 
 // This header gathers, at compile time, all that reading, writing and schemas need to know about
-// the members of a Hana struct.
+// the members of a struct.
 namespace validates::detail {
 
 struct JsonMember {

@@ -5,12 +5,12 @@
 #include <validates/detail/core/chrono_concepts.hpp>
 #include <validates/detail/core/enumerators.hpp>
 #include <validates/detail/core/free_form_json.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/rules/member_declarations.hpp>
 #include <validates/rules/change.hpp>
 #include <validates/rules/nested.hpp>
 
 #include <boost/hana/adapt_struct.hpp>
-#include <boost/hana/concept/struct.hpp>
 #include <boost/hana/define_struct.hpp>
 #include <nlohmann/json_fwd.hpp>
 
@@ -76,15 +76,17 @@ constexpr Shape shape_of() {
     return Shape::time;
   } else if constexpr (Duration<T>) {
     return Shape::duration;
-  } else if constexpr (boost::hana::Struct<T>::value) {
+  } else if constexpr (Reflected<T>) {
     return Shape::object;
   } else if constexpr (Variant<T>) {
     return Shape::variant;
-  } else {
-    static_assert(Container<T>,
-                  "validates: this type has no form in JSON; adapt a struct with "
-                  "BOOST_HANA_ADAPT_STRUCT, or specialise validates::Codec");
+  } else if constexpr (Container<T>) {
     return Map<T> ? Shape::map : Shape::array;
+  } else {
+    if constexpr (UnadaptedClass<T>) report_obstacle<T>();
+    static_assert(UnadaptedClass<T>,
+                  "validates: this type has no form in JSON; specialise validates::Codec for it");
+    return Shape::object;  // An object without members causes no further errors.
   }
 }
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <type_traits>
 
-// This header looks up what is declared about a member of a Hana struct, which may have no rules of
-// its own.
+// This header looks up what is declared about a member of a struct, which may have no rules of its
+// own.
 namespace validates::detail {
 
 /// Returns true if the model has a precondition named `precondition` that lists `member`.

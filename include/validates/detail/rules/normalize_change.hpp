@@ -1,10 +1,8 @@
 #pragma once
 
-#include <validates/detail/core/struct_members.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/rules/same_value.hpp>
 #include <validates/rules/normalize.hpp>
-
-#include <boost/hana/concept/struct.hpp>
 
 #include <concepts>
 #include <string_view>
@@ -13,13 +11,13 @@
 
 namespace validates::detail {
 
-/// Unlike `std::copyable`, this looks into optionals, containers and Hana structs.
+/// Unlike `std::copyable`, this looks into optionals, containers and structs.
 template <class T, int Levels = 8>
 constexpr bool is_deeply_copyable() {
   bool all = std::copyable<T>;
   if constexpr (Levels == 0) {
     return all;
-  } else if constexpr (boost::hana::Struct<T>::value) {
+  } else if constexpr (Reflected<T>) {
     for_each_member<T>([&](std::string_view /*name*/, auto get) {
       all =
           all &&
@@ -40,9 +38,9 @@ void normalize_change(const T& before, T& after) {
   T clean_after = normalized(after);
   if (same_value<false>(clean_after, after)) return;
   const T clean_before = normalized(before);
-  for_each_member<T>([&](std::string_view /*name*/, auto get) {
-    if (same_value<false>(get(before), get(after)) &&
-        same_value<false>(get(clean_before), get(clean_after)))
+  for_each_member<T>([&](auto name, auto get) {
+    if (same_member_value<false>(before, after, name, get) &&
+        same_member_value<false>(clean_before, clean_after, name, get))
       get(clean_after) = get(before);
   });
   after = std::move(clean_after);

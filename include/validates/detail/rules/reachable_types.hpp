@@ -2,7 +2,7 @@
 
 #include <validates/core/codec.hpp>
 #include <validates/core/rule.hpp>
-#include <validates/detail/core/struct_members.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/rules/each.hpp>
 
 #include <type_traits>
@@ -46,17 +46,51 @@ constexpr auto contents_of() {
   }
 }
 
-/// Returns the contents of `T`, or for a Hana struct the types of the members that the walk enters.
-template <class Walk, class T>
+/// Stands in a walk for a part of a type that has a `Codec`. Such a part is the codec's business,
+/// so it is no model unless a macro says so.
+template <class T>
+struct InsideCodec {};
+
+template <class Step>
+struct WalkStep {
+  using Type = Step;
+  static constexpr bool is_inside_codec = false;
+};
+
+template <class T>
+struct WalkStep<InsideCodec<T>> {
+  using Type = T;
+  static constexpr bool is_inside_codec = true;
+};
+
+template <class Step>
+using TypeAt = typename WalkStep<Step>::Type;
+
+/// Holds if a walk goes on to the members of the type at this step.
+template <class Step>
+concept OpensMembers = boost::hana::Struct<TypeAt<Step>>::value ||
+                       (!WalkStep<Step>::is_inside_codec && PlainStruct<Step>);
+
+/// The step that leads to a `Part` of the type at `Step`.
+template <class Step, class Part>
+using StepTo = std::conditional_t<WalkStep<Step>::is_inside_codec || HasCodec<TypeAt<Step>>,
+                                  InsideCodec<Part>, Part>;
+
+/// Returns the steps to the contents of a type, or for a struct to the members that the walk
+/// enters.
+template <class Walk, class Step>
 constexpr auto members_or_contents() {
-  if constexpr (boost::hana::Struct<T>::value) {
+  using T = TypeAt<Step>;
+  if constexpr (OpensMembers<Step>) {
     return []<class... Members>(TypeList<Members...>) {
       return (TypeList<>{} + ... +
               std::conditional_t<Walk::template enters<T, typename Members::Name>,
-                                 TypeList<typename Members::Type>, TypeList<>>{});
+                                 TypeList<StepTo<Step, typename Members::Type>>, TypeList<>>{});
     }(MembersOf<T>{});
   } else {
-    return contents_of<T>();
+    return []<class... Parts>(TypeList<Parts...>) {
+      return TypeList<StepTo<Step, Parts>...>{};
+    }(contents_of<T>());
   }
 }
 

@@ -3,13 +3,11 @@
 #include <validates/core/codec.hpp>
 #include <validates/core/report.hpp>
 #include <validates/detail/core/free_form_json.hpp>
-#include <validates/detail/core/struct_members.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/core/type_concepts.hpp>
 #include <validates/detail/write/row_conversion.hpp>
 #include <validates/detail/write/table_mapping.hpp>
 #include <validates/store/value.hpp>
-
-#include <boost/hana/concept/struct.hpp>
 
 #include <cstddef>
 #include <exception>
@@ -20,15 +18,17 @@
 // These functions find a value that is too large for any column, before anything copies it.
 namespace validates::detail {
 
-/// Calls `visit` with each value that this one holds directly.
+/// Calls `visit` with each stored value that this one holds directly.
 template <class T>
 void for_each_part([[maybe_unused]] const T& value, [[maybe_unused]] const auto& visit) {
   if constexpr (Optional<T>) {
     if (value) visit(*value);
   } else if constexpr (Variant<T>) {
     if (!value.valueless_by_exception()) std::visit(visit, value);
-  } else if constexpr (boost::hana::Struct<T>::value) {
-    for_each_member<T>([&](auto /*name*/, auto get) { visit(get(value)); });
+  } else if constexpr (Reflected<T>) {
+    for_each_member<T>([&]<class Name>(Name /*name*/, [[maybe_unused]] auto get) {
+      if constexpr (!IsTransient<T, Name>) visit(get(value));
+    });
   } else if constexpr (Map<T>) {
     for (const auto& entry : value) {
       visit(entry.first);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
-#include <validates/detail/core/struct_members.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/rules/review/unchecked_members.hpp>
 #include <validates/detail/rules/review/unlisted_members.hpp>
 #include <validates/detail/write/column_conversion.hpp>
@@ -61,6 +61,15 @@ constexpr std::size_t members_accounted_for() {
 }
 
 template <class T>
+constexpr bool omits_column() {
+  if constexpr (PlainStruct<T>) {
+    return false;
+  } else {
+    return members_accounted_for<T>() != boost::pfr::tuple_size_v<T>;
+  }
+}
+
+template <class T>
 constexpr bool preconditions_use_columns() {
   return !any_rule(shallow_description_of<T>, [](const Description& rule) {
     const bool stored = rule.name == "primary_key" || rule.name == "uniqueness" ||
@@ -83,19 +92,46 @@ constexpr bool declares(std::string_view precondition) {
                   [&](const Description& rule) { return rule.name == precondition; });
 }
 
+/// `column_type` has its own sentences for the other columns.
+template <class T, class... Members>
+constexpr auto require_reflected_json_columns(TypeList<Members...> /*members*/) {
+  constexpr const Description& model = shallow_description_of<T>;
+  if constexpr (declares_for_member(model, "stored_as_json")) {
+    using Columns = decltype((
+        TypeList<>{} + ... +
+        std::conditional_t<declares_for_member(model, "stored_as_json", Members::Name::value),
+                           TypeList<typename Members::Type>, TypeList<>>{}));
+    report_obstacles(with_obstacles(reach<JsonWalk<StoredMembers>>(Columns{}, TypeList<>{})));
+  }
+}
+
+template <class T>
+constexpr auto report_unstorable_class() {
+  if constexpr (boost::hana::Struct<T>::value || find_obstacle<T>() == Obstacle::not_aggregate ||
+                find_obstacle<T>() == Obstacle::base_or_array) {
+    static_assert(dependent_false<T>,
+                  "validates: a stored model must be an aggregate with no base class and no C "
+                  "array");
+  } else if constexpr (HasOwnForm<T>) {
+    static_assert(dependent_false<T>,
+                  "validates: a stored model that has a Codec, or acts as a container, an optional "
+                  "or text, needs BOOST_HANA_ADAPT_STRUCT to list its columns");
+  } else {
+    report_obstacle<T>();
+  }
+}
+
 template <class T>
 constexpr auto check_storable_model() {
   if constexpr (!RulesFor<T>::is_well_formed) {
     return std::false_type{};
-  } else if constexpr (!std::is_aggregate_v<T> || !boost::hana::Struct<T>::value) {
-    static_assert(dependent_false<T>,
-                  "validates: a stored model must be an aggregate whose columns "
-                  "BOOST_HANA_ADAPT_STRUCT lists");
+  } else if constexpr (!std::is_aggregate_v<T> || !Reflected<T> || HasLeadingBase<T, AnyBase<T>>) {
+    report_unstorable_class<T>();
     return std::false_type{};
   } else if constexpr (!declares<T>("primary_key")) {
     static_assert(dependent_false<T>, "validates: a stored model needs a primary_key");
     return std::false_type{};
-  } else if constexpr (members_accounted_for<T>() != boost::pfr::tuple_size_v<T>) {
+  } else if constexpr (omits_column<T>()) {
     static_assert(dependent_false<T>,
                   "validates: a member is missing from the model's columns; list it in "
                   "BOOST_HANA_ADAPT_STRUCT or declare it transient");
@@ -106,7 +142,8 @@ constexpr auto check_storable_model() {
         "validates: stored_as_json needs #include <validates/json/parse.hpp>");
     static_assert(preconditions_use_columns<T>(),
                   "validates: a precondition cannot use a transient member");
-    require_whole_structs<StoredMembers, T>();
+    review_listed_members_of(Reachable<JsonWalk<StoredMembers>, T>{});
+    require_reflected_json_columns<T>(MembersOf<T>{});
     require_nested<StoredMembers, T>();
     return std::true_type{};
   }

@@ -38,7 +38,7 @@ void normalize_keeping_keys(T& record, const auto& normalize) {
       if constexpr (precondition_lists_member(shallow_description_of<T>, "primary_key",
                                               Name::value) ||
                     declares_for_member(shallow_description_of<T>, "tenant", Name::value)) {
-        if (!same_value(get(given), get(record)))
+        if (!same_stored_value(get(given), get(record)))
           throw std::invalid_argument{"normalizing must not change a key or a tenant"};
       }
     });
@@ -93,7 +93,7 @@ bool differ_beyond_version(const T& before, const T& after) {
   for_each_column<T>([&]<class Name>(Name /*name*/, auto get) {
     if constexpr (!precondition_lists_member(shallow_description_of<T>, "lock_version",
                                              Name::value))
-      differ = differ || !same_value(get(before), get(after));
+      differ = differ || !same_stored_value(get(before), get(after));
   });
   return differ;
 }
@@ -108,7 +108,7 @@ void keep_stored_members(const T& stored, T& given, const TableMapping& mapping)
   const T unset{};
   std::size_t column = 0;
   for_each_column<T>([&](auto /*name*/, auto get) {
-    if (mapping.table.columns[column++].generated && same_value(get(given), get(unset)))
+    if (mapping.table.columns[column++].generated && same_stored_value(get(given), get(unset)))
       get(given) = get(stored);
   });
 }

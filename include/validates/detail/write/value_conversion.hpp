@@ -1,9 +1,8 @@
 #pragma once
 
-#include <boost/hana/concept/struct.hpp>
-
 #include <validates/core/codec.hpp>
 #include <validates/detail/core/chrono_concepts.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/core/reflection.hpp>
 #include <validates/detail/core/type_concepts.hpp>
 #include <validates/store/value.hpp>
@@ -61,7 +60,7 @@ constexpr store::Type column_type() {
                                                                        : Type::integer;
   } else if constexpr (Duration<T>) {
     return column_type<typename T::rep>();
-  } else if constexpr (Container<T> || Variant<T> || boost::hana::Struct<T>::value) {
+  } else if constexpr (Container<T> || Variant<T> || Reflected<T>) {
     static_assert(dependent_false<T>,
                   "validates: a container or a struct does not fit one column; declare the member "
                   "is::stored_as_json, or transient");

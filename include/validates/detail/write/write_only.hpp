@@ -1,10 +1,8 @@
 #pragma once
 
-#include <validates/detail/core/struct_members.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/rules/member_declarations.hpp>
 #include <validates/detail/rules/reachable_types.hpp>
-
-#include <boost/hana/concept/struct.hpp>
 
 #include <type_traits>
 
@@ -13,7 +11,7 @@ namespace validates::detail {
 
 template <class T>
 constexpr bool has_write_only_member() {
-  if constexpr (boost::hana::Struct<T>::value) {
+  if constexpr (Reflected<T>) {
     return []<class... Members>(TypeList<Members...>) {
       return (IsWriteOnly<T, typename Members::Name> || ...);
     }(MembersOf<T>{});

@@ -71,9 +71,9 @@ struct NestedWalk {
   static constexpr bool enters =
       Use::template has<T, Name> && applies_to_member(outline_if_any<T>(), Name::value, "nested");
 
-  template <class T>
+  template <class Step>
   static constexpr auto parts() {
-    return members_or_contents<NestedWalk, T>();
+    return members_or_contents<NestedWalk, Step>();
   }
 };
 
@@ -84,15 +84,15 @@ struct CheckableWalk {
   static constexpr bool enters = Use::template has<T, Name> &&
                                  !applies_to_member(outline_if_any<T>(), Name::value, "unchecked");
 
-  template <class T>
+  template <class Step>
   static constexpr auto parts() {
-    return members_or_contents<CheckableWalk, T>();
+    return members_or_contents<CheckableWalk, Step>();
   }
 };
 
-template <class... Types>
-constexpr bool any_can_fail(TypeList<Types...> /*types*/) {
-  return (can_fail(outline_if_any<Types>(), !boost::hana::Struct<Types>::value) || ...);
+template <class... Steps>
+constexpr bool any_can_fail(TypeList<Steps...> /*steps*/) {
+  return (can_fail(outline_if_any<TypeAt<Steps>>(), !OpensMembers<Steps>) || ...);
 }
 
 /// The arguments show the model and the member in the compiler's message.
@@ -106,38 +106,40 @@ constexpr auto report_forgotten_nested() {
 template <class T>
 concept HasFaultyDeclaration = Declares<T> && !RulesFor<T>::is_well_formed;
 
-template <class Use, class T, class Member>
+template <class Use, class Step, class Member>
 constexpr bool forgets_nested() {
+  using T = TypeAt<Step>;
   using Name = typename Member::Name;
   if constexpr (HasFaultyDeclaration<T> || !Use::template has<T, Name> ||
                 decides_on_inner_rules(outline_if_any<T>(), Name::value)) {
     return false;
   } else {
-    return any_can_fail(Reachable<CheckableWalk<Use>, typename Member::Type>{});
+    return any_can_fail(Reachable<CheckableWalk<Use>, StepTo<Step, typename Member::Type>>{});
   }
 }
 
 /// Returns the name of the first member that lacks `nested`, or empty text.
-template <class Use, class T, class... Members>
+template <class Use, class Step, class... Members>
 constexpr std::string_view member_without_nested(TypeList<Members...> /*members*/) {
   std::string_view found;
   static_cast<void>(
-      ((forgets_nested<Use, T, Members>() && !(found = Members::Name::value).empty()) || ...));
+      ((forgets_nested<Use, Step, Members>() && !(found = Members::Name::value).empty()) || ...));
   return found;
 }
 
-template <class Use, class T>
+template <class Use, class Step>
 constexpr auto review_nesting() {
-  if constexpr (boost::hana::Struct<T>::value) {
-    constexpr std::string_view member = member_without_nested<Use, T>(MembersOf<T>{});
+  if constexpr (OpensMembers<Step>) {
+    using T = TypeAt<Step>;
+    constexpr std::string_view member = member_without_nested<Use, Step>(MembersOf<T>{});
     if constexpr (!member.empty())
       report_forgotten_nested<T, FixedString<member.size() + 1>{member}>();
   }
 }
 
-template <class Use, class... Types>
-constexpr auto review_nesting_of(TypeList<Types...> /*types*/) {
-  (review_nesting<Use, Types>(), ...);
+template <class Use, class... Steps>
+constexpr auto review_nesting_of(TypeList<Steps...> /*steps*/) {
+  (review_nesting<Use, Steps>(), ...);
 }
 
 /// Fails to compile if a member that `Use` selects, at any depth of `T`, lacks `nested`. The return

@@ -11,7 +11,7 @@
 #include <type_traits>
 
 // This header finds, at compile time, a struct whose JSON would silently lack a member, because
-// BOOST_HANA_ADAPT_STRUCT does not list that member.
+// BOOST_HANA_ADAPT_STRUCT does not list that member, and a class whose members cannot be found.
 namespace validates::detail {
 
 /// Counts the different members that these models declare transient, and that are not `listed`.
@@ -84,11 +84,36 @@ constexpr auto review_listed_members_of(TypeList<Types...> /*types*/) {
   (review_listed_members<Types>(), ...);
 }
 
-/// Fails to compile if a struct in the JSON form of `T` omits a member. The return type is `auto`,
-/// so that the compiler reports the mistake at the call.
+template <class T>
+concept HasObstacle = UnadaptedClass<T> && !PlainStruct<T>;
+
+/// Returns a list of the types that have an obstacle.
+template <class... Types>
+constexpr auto with_obstacles(TypeList<Types...> /*types*/) {
+  return (TypeList<>{} + ... +
+          std::conditional_t<HasObstacle<Types>, TypeList<Types>, TypeList<>>{});
+}
+
+template <class... Types>
+constexpr auto report_obstacles(TypeList<Types...> /*types*/) {
+  (report_obstacle<Types>(), ...);
+}
+
+/// Selects those members of `Use` that need a form in JSON even if they are only ever written.
+template <class Use>
+struct ShownAmong {
+  template <class T, class Name>
+  static constexpr bool has = Use::template has<T, Name> && !IsWriteOnly<T, Name>;
+};
+
+/// Fails to compile if a struct in the JSON form of `T` omits a member, or cannot be taken apart.
+/// The return type is `auto`, so that the compiler reports the mistake at the call.
 template <class Use, class T>
 constexpr auto require_whole_structs() {
-  review_listed_members_of(Reachable<JsonWalk<Use>, T>{});
+  using Types = Reachable<JsonWalk<Use>, T>;
+  review_listed_members_of(Types{});
+  if constexpr (!std::is_same_v<decltype(with_obstacles(Types{})), TypeList<>>)
+    report_obstacles(with_obstacles(Reachable<JsonWalk<ShownAmong<Use>>, T>{}));
 }
 
 }  // namespace validates::detail
