@@ -11,7 +11,6 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 #include <boost/asio/use_awaitable.hpp>
-#include <boost/hana/adapt_struct.hpp>
 
 #include <cstdint>
 #include <exception>
@@ -26,7 +25,6 @@ struct Account {
   std::int64_t id{};
   std::int64_t balance{};
 };
-BOOST_HANA_ADAPT_STRUCT(Account, id, balance);
 VALIDATES(Account, primary_key<&Account::id>, field<&Account::balance>(greater_than_or_equal_to<0>))
 
 namespace {

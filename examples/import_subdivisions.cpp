@@ -9,10 +9,6 @@
 
 #include <fmt/core.h>
 #include <sqlite3.h>
-#include <boost/hana/adapt_struct.hpp>
-#include <boost/hana/pair.hpp>
-#include <boost/hana/string.hpp>
-#include <boost/hana/tuple.hpp>
 #include <nlohmann/json.hpp>
 
 #include <cerrno>
@@ -20,7 +16,6 @@
 #include <cstdint>
 #include <exception>
 #include <fstream>
-#include <functional>
 #include <iterator>
 #include <limits>
 #include <memory>
@@ -36,7 +31,6 @@
 struct Country {
   std::string code{};
 };
-BOOST_HANA_ADAPT_STRUCT(Country, code);
 VALIDATES(Country, primary_key<&Country::code>)
 
 struct Subdivision {
@@ -46,7 +40,6 @@ struct Subdivision {
   std::string type{};
   std::optional<std::string> parent{};
 };
-BOOST_HANA_ADAPT_STRUCT(Subdivision, code, country, name, type, parent);
 
 inline constexpr auto iso_code =
     validates::rule<"invalid", "must be like AD-02 or GB-ENG">([](const std::string& code) {
@@ -74,19 +67,11 @@ struct Entry {
   std::string type{};
   std::optional<std::string> parent{};
 };
-BOOST_HANA_ADAPT_STRUCT(Entry, code, name, type, parent);
 
 struct IsoFile {
   std::vector<Entry> entries{};
 };
-
-/// These accessors are written by hand, because "3166-2" cannot be a member's name.
-template <>
-struct boost::hana::accessors_impl<IsoFile> {
-  static auto apply() {
-    return make_tuple(make_pair(BOOST_HANA_STRING("3166-2"), std::mem_fn(&IsoFile::entries)));
-  }
-};
+VALIDATES(IsoFile, is::json_name<&IsoFile::entries, "3166-2">)
 
 namespace {
 

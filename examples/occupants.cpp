@@ -5,7 +5,6 @@
 #include <validates/write/repositories.hpp>
 
 #include <fmt/core.h>
-#include <boost/hana/adapt_struct.hpp>
 
 #include <cstdint>
 #include <cstdio>
@@ -21,7 +20,6 @@ struct House {
   std::string address{};
   std::int64_t beds = 0;
 };
-BOOST_HANA_ADAPT_STRUCT(House, id, address, beds);
 struct Occupant;
 VALIDATES(House, primary_key<&House::id>, is::parent_of<Occupant>,
           field<&House::address>(presence, length<5, 80>))
@@ -30,7 +28,6 @@ struct Occupant {
   std::int64_t id = 0;
   std::int64_t house = 0;
 };
-BOOST_HANA_ADAPT_STRUCT(Occupant, id, house);
 
 // clang-format off
 VALIDATES(Occupant,

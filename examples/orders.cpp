@@ -6,7 +6,6 @@
 #include <validates/write/repository.hpp>
 
 #include <fmt/core.h>
-#include <boost/hana/adapt_struct.hpp>
 
 #include <cstdint>
 #include <exception>
@@ -25,7 +24,6 @@ struct Order {
   std::int64_t total{};
   std::int64_t version{};
 };
-BOOST_HANA_ADAPT_STRUCT(Order, id, number, state, total, version);
 
 // clang-format off
 VALIDATES(Order,

@@ -13,7 +13,6 @@
 #include <hiredis/hiredis.h>
 #include <sys/wait.h>
 #include <unistd.h>
-#include <boost/hana/adapt_struct.hpp>
 
 #include <cstdlib>
 #include <exception>
@@ -38,7 +37,6 @@ struct Order {
   bool operator==(const Order&) const = default;
 };
 
-BOOST_HANA_ADAPT_STRUCT(Order, id, state, version);
 VALIDATES(Order, primary_key<&Order::id>, lock_version<&Order::version>,
           transitions<&Order::state>(starts_at<State::open>, from_to<State::open, State::paid>,
                                      from_to<State::open, State::failed>,

@@ -25,7 +25,6 @@ struct User {
   validates::Timestamp created_at{};
   validates::Timestamp updated_at{};
 };
-BOOST_HANA_ADAPT_STRUCT(User, id, email, logins, deleted_at, lock_version, created_at, updated_at);
 
 VALIDATES(User, field<&User::email>(presence, is::email), primary_key<&User::id>,
           uniqueness<&User::email>(ignore_case, where_null<&User::deleted_at>),

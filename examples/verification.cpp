@@ -8,7 +8,6 @@
 #include <validates/write/repository.hpp>
 
 #include <fmt/core.h>
-#include <boost/hana/adapt_struct.hpp>
 
 #include <cstdint>
 #include <cstdio>
@@ -29,7 +28,6 @@ struct Verification {
   std::string user{};
   bool succeeded{};
 };
-BOOST_HANA_ADAPT_STRUCT(Verification, request, user, succeeded);
 
 // A user may fail any number of times, and succeed once.
 VALIDATES(Verification, primary_key<&Verification::request>,

@@ -80,6 +80,27 @@ std::string one_insert(const std::string& header, const std::string& name) {
                      header, name);
 }
 
+/// A file that stores a model of this many members, which the macro lists if `has_macro`.
+std::string stored_model(int members, bool has_macro) {
+  std::string declared;
+  std::string listed;
+  for (int member = 0; member < members; ++member) {
+    declared += fmt::format("{} m{};", member % 2 == 0 ? "std::int64_t" : "std::string", member);
+    listed += fmt::format(", m{}", member);
+  }
+  return fmt::format(R"(
+    #include <validates/write/repository.hpp>
+    struct Row {{ {} }};
+    {}
+    VALIDATES(Row, primary_key<&Row::m0>, uniqueness<&Row::m1>, field<&Row::m1>(presence))
+    bool add(validates::Store& store, const Row& row) {{
+      validates::Repository<Row> rows{{store, "rows"}};
+      rows.create_table();
+      return rows.insert(row, {{.key = "k"}}).ok() && rows.find(row.m0).has_value();
+    }})",
+                     declared, has_macro ? "BOOST_HANA_ADAPT_STRUCT(Row" + listed + ");" : "");
+}
+
 constexpr const char* one_parse = R"(
     #include <validates/json/parse.hpp>
     struct User { std::string name, email; int age; std::vector<std::string> tags; std::optional<double> score; };
@@ -105,6 +126,12 @@ BENCHMARK_CAPTURE(sources, insert, one_insert("postgres", "Postgres"), by_rules)
 BENCHMARK_CAPTURE(sources, parse, one_parse, by_rules)
     ->Name("compile/parse_json : the form")
     ->Iterations(3);
+BENCHMARK_CAPTURE(sources, plain, stored_model(12, false), stored_model(12, true))
+    ->Name("compile/a stored model of 12 members: plain : with the macro")
+    ->Iterations(5);
+BENCHMARK_CAPTURE(sources, wide, stored_model(100, false), stored_model(12, false))
+    ->Name("compile/a plain stored model's members: 100 : 12")
+    ->Iterations(1);
 BENCHMARK_CAPTURE(sources, models, models(100, 5), models(10, 5))
     ->Name("compile/models: 100 : 10")
     ->Iterations(1);

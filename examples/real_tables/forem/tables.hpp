@@ -76,16 +76,3 @@ struct Comment {
 };
 
 }  // namespace forem
-
-BOOST_HANA_ADAPT_STRUCT(forem::Setting, id, var, value);
-BOOST_HANA_ADAPT_STRUCT(forem::User, id, comments_count, registered_at, last_comment_at);
-BOOST_HANA_ADAPT_STRUCT(forem::Article, id, published, comments_count, last_comment_at);
-BOOST_HANA_ADAPT_STRUCT(forem::Episode, id, comments_count);
-BOOST_HANA_ADAPT_STRUCT(forem::DiscussionLock, id, article_id);
-BOOST_HANA_ADAPT_STRUCT(forem::Mention, id, mentionable_id, mentionable_type);
-BOOST_HANA_ADAPT_STRUCT(forem::Notification, id, notifiable_id, notifiable_type);
-BOOST_HANA_ADAPT_STRUCT(forem::Subscription, id, notifiable_id, notifiable_type);
-BOOST_HANA_ADAPT_STRUCT(forem::Comment, id, user_id, commentable_type, commentable_id,
-                        body_markdown, processed_html, ancestry, id_code, markdown_character_count,
-                        score, deleted, hidden_by_commentable_user, reactions_count,
-                        positive_reactions_count, public_reactions_count, created_at, updated_at);

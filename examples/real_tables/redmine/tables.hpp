@@ -135,28 +135,3 @@ struct TimeEntry {
 };
 
 }  // namespace redmine
-
-BOOST_HANA_ADAPT_STRUCT(redmine::Setting, id, name, value);
-BOOST_HANA_ADAPT_STRUCT(redmine::User, id);
-BOOST_HANA_ADAPT_STRUCT(redmine::Project, id, parent_id);
-BOOST_HANA_ADAPT_STRUCT(redmine::Tracker, id);
-BOOST_HANA_ADAPT_STRUCT(redmine::ProjectTracker, project_id, tracker_id);
-BOOST_HANA_ADAPT_STRUCT(redmine::Status, id, is_closed, default_done_ratio);
-BOOST_HANA_ADAPT_STRUCT(redmine::Priority, id, position);
-BOOST_HANA_ADAPT_STRUCT(redmine::Category, id, assigned_to_id);
-BOOST_HANA_ADAPT_STRUCT(redmine::Version, id, project_id, status, sharing);
-BOOST_HANA_ADAPT_STRUCT(redmine::Member, id, user_id, project_id);
-BOOST_HANA_ADAPT_STRUCT(redmine::MemberRole, id, member_id, role_id);
-BOOST_HANA_ADAPT_STRUCT(redmine::Workflow, id, role_id, tracker_id, old_status_id, field_name,
-                        rule);
-BOOST_HANA_ADAPT_STRUCT(redmine::CommitLink, changeset_id, issue_id);
-BOOST_HANA_ADAPT_STRUCT(redmine::Detail, id, journal_id, property, prop_key, old_value, value);
-BOOST_HANA_ADAPT_STRUCT(redmine::Journal, id, journalized_id, journalized_type, user_id,
-                        created_on);
-BOOST_HANA_ADAPT_STRUCT(redmine::Issue, id, project_id, tracker_id, status_id, priority_id,
-                        author_id, subject, description, parent_id, assigned_to_id, category_id,
-                        fixed_version_id, start_date, due_date, done_ratio, estimated_hours,
-                        lock_version, created_on, updated_on, closed_on);
-BOOST_HANA_ADAPT_STRUCT(redmine::Relation, id, issue_from_id, issue_to_id, relation_type, delay);
-BOOST_HANA_ADAPT_STRUCT(redmine::TimeEntry, id, project_id, issue_id, user_id, activity_id, hours,
-                        spent_on, comments, tyear, tmonth, tweek);

@@ -121,8 +121,20 @@ constexpr bool are_distinct(const auto& items, const auto& key_of) {
   return true;
 }
 
+/// Asks afresh what `Declares` remembers from its first use. Rules that came after that use would
+/// be ignored, and with them what they hide.
+template <class T>
+constexpr bool declares_rules_too_late() {
+  return PlainStruct<T> && !Declares<T> &&
+         requires { validates_declaration(DeclarationOf<T, "">{}); };
+}
+
 template <class T>
 constexpr void check_json_names() {
+  constexpr bool is_declared_in_time = !declares_rules_too_late<T>();
+  static_assert(is_declared_in_time,
+                "validates: this struct was used before its VALIDATES; declare its rules directly "
+                "after it");
   constexpr bool distinct =
       are_distinct(json_members<T>, [](const JsonMember& member) { return member.json_name; }) &&
       are_distinct(json_members<T>,

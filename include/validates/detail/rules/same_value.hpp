@@ -22,7 +22,7 @@ enum class PlainEquality {
   for_rules,
   /// A write must see each change that would be stored, whatever `operator==` ignores.
   by_members,
-  /// A transient member can hold anything, such as pointers that dangle or form a cycle.
+  /// Inside a transient member, which may hold pointers that form a cycle, no struct is entered.
   by_operator
 };
 
@@ -102,6 +102,9 @@ constexpr bool same_value(const T& one, const T& other) {
     return all;
   } else if constexpr (Nullable<T>) {
     if (!one || !other) return !one && !other;
+    if constexpr (Plain == PlainEquality::by_operator && std::is_pointer_v<T>) {
+      if (one == other) return true;
+    }
     return same_value<Required, Plain>(content_of(one), content_of(other));
   } else if constexpr (Text<T>) {
     return as_text(one) == as_text(other);

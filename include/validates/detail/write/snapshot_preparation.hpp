@@ -137,7 +137,7 @@ void prepare_update([[maybe_unused]] const T& before, [[maybe_unused]] T& after,
 /// Returns whether normalising would leave the record as it is.
 template <class T>
 bool is_normalized([[maybe_unused]] const T& record) {
-  if constexpr (Normalizes<T>) return same_value<false>(normalized(record), record);
+  if constexpr (Normalizes<T>) return is_same_as_normalized(record, normalized(record));
   return true;
 }
 
