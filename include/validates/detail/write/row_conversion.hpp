@@ -92,17 +92,25 @@ constexpr bool declares(std::string_view precondition) {
                   [&](const Description& rule) { return rule.name == precondition; });
 }
 
-/// `column_type` has its own sentences for the other columns.
-template <class T, class... Members>
-constexpr auto require_reflected_json_columns(TypeList<Members...> /*members*/) {
+/// Fails to compile if the member's type fits no column. Its conversion would fail too, but with a
+/// much longer trace.
+template <class T, class Member>
+constexpr auto review_column() {
   constexpr const Description& model = shallow_description_of<T>;
-  if constexpr (declares_for_member(model, "stored_as_json")) {
-    using Columns = decltype((
-        TypeList<>{} + ... +
-        std::conditional_t<declares_for_member(model, "stored_as_json", Members::Name::value),
-                           TypeList<typename Members::Type>, TypeList<>>{}));
-    report_obstacles(with_obstacles(reach<JsonWalk<StoredMembers>>(Columns{}, TypeList<>{})));
+  constexpr std::string_view name = Member::Name::value;
+  using Type = typename Member::Type;
+  if constexpr (precondition_lists_member(model, "transient", name)) {
+    return;
+  } else if constexpr (declares_for_member(model, "stored_as_json", name)) {
+    report_obstacles(with_obstacles(Reachable<JsonWalk<StoredMembers>, Type>{}));
+  } else {
+    [[maybe_unused]] constexpr store::Type type = column_type<Type>();
   }
+}
+
+template <class T, class... Members>
+constexpr auto review_columns(TypeList<Members...> /*members*/) {
+  (review_column<T, Members>(), ...);
 }
 
 template <class T>
@@ -143,7 +151,7 @@ constexpr auto check_storable_model() {
     static_assert(preconditions_use_columns<T>(),
                   "validates: a precondition cannot use a transient member");
     review_listed_members_of(Reachable<JsonWalk<StoredMembers>, T>{});
-    require_reflected_json_columns<T>(MembersOf<T>{});
+    review_columns<T>(MembersOf<T>{});
     require_nested<StoredMembers, T>();
     return std::true_type{};
   }

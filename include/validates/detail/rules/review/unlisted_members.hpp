@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/core/aggregates.hpp>
+#include <validates/detail/core/plain_structs.hpp>
 #include <validates/detail/core/struct_members.hpp>
 #include <validates/detail/rules/member_declarations.hpp>
 #include <validates/detail/rules/reachable_types.hpp>
