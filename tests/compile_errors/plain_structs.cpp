@@ -10,7 +10,7 @@
 struct Base { int id; };
 struct Derived : Base { int more; };
 struct Built { explicit Built(int given = 0) : id{given} {} int id; };
-struct Coded { int id; char code[4]; };
+struct Coded { int id; int code[4]; };
 struct Flags { int id; unsigned on : 1; };
 struct Linked { int id; int& other; };
 struct Either { int id; union { int whole; float real; }; };
@@ -18,19 +18,19 @@ struct Holder { int id; std::vector<Derived> items; };
 #define TEN(p) int p##0, p##1, p##2, p##3, p##4, p##5, p##6, p##7, p##8, p##9;
 struct Wide { int id; TEN(a) TEN(b) TEN(c) TEN(d) TEN(e) TEN(f) TEN(g) TEN(h) TEN(i) TEN(j) };
 
-#if MISTAKE == __LINE__  // a class with a base, a constructor, a private member or a C array needs BOOST_HANA_ADAPT_STRUCT to list its members, or a validates::Codec
+#if MISTAKE == __LINE__  // a class with a base, a constructor or a private member needs BOOST_HANA_ADAPT_STRUCT to list its members, or a validates::Codec
 bool f() { return validates::parse_json<Holder>("{}").ok(); }
 #endif
 
-#if MISTAKE == __LINE__  // a class with a base, a constructor, a private member or a C array needs
+#if MISTAKE == __LINE__  // a class with a base, a constructor or a private member needs
 std::string f() { return validates::json_schema<Built>(); }
 #endif
 
-#if MISTAKE == __LINE__  // a class with a base, a constructor, a private member or a C array needs
+#if MISTAKE == __LINE__  // a struct with a C array needs BOOST_HANA_ADAPT_STRUCT, and even then cannot be read; make the member a std::array
 std::string f() { return validates::to_json(Coded{}); }
 #endif
 
-#if MISTAKE == __LINE__  // a class with a base, a constructor, a private member or a C array needs
+#if MISTAKE == __LINE__  // a class with a base, a constructor or a private member needs
 VALIDATES(Holder, primary_key<&Holder::id>, is::stored_as_json<&Holder::items>) void f(validates::Store& s) { validates::Repository<Holder>{s, "t"}; }
 #endif
 

@@ -98,10 +98,14 @@ constexpr auto report_obstacle() {
     static_assert(dependent_false<T>,
                   "validates: the members of this struct cannot be told apart, as with a union or "
                   "a std::tuple_size; list them in BOOST_HANA_ADAPT_STRUCT");
+  } else if constexpr (obstacle == Obstacle::base_or_array && !HasLeadingBase<T, AnyBase<T>>) {
+    static_assert(dependent_false<T>,
+                  "validates: a struct with a C array needs BOOST_HANA_ADAPT_STRUCT, and even then "
+                  "cannot be read; make the member a std::array");
   } else {
     static_assert(dependent_false<T>,
-                  "validates: a class with a base, a constructor, a private member or a C array "
-                  "needs BOOST_HANA_ADAPT_STRUCT to list its members, or a validates::Codec");
+                  "validates: a class with a base, a constructor or a private member needs "
+                  "BOOST_HANA_ADAPT_STRUCT to list its members, or a validates::Codec");
   }
 }
 

@@ -50,6 +50,12 @@ constexpr bool judges_unlisted_member(const Description& model, const auto& is_l
   });
 }
 
+/// A C array takes one initialiser for each of its items.
+template <class Type>
+inline constexpr std::size_t initializers_for = 1;
+template <class Item, std::size_t Size>
+inline constexpr std::size_t initializers_for<Item[Size]> = Size * initializers_for<Item>;
+
 /// Only an aggregate's members can be counted, and only if none of them has the type of a base.
 /// Another class gives a member away by a rule on it.
 template <class T, class... Members>
@@ -63,7 +69,8 @@ constexpr bool omits_member(TypeList<Members...> /*members*/) {
                        !(std::is_base_of_v<typename Members::Type, T> || ...)) {
     constexpr std::size_t transients = count_unlisted_transients(
         {&outline_if_any<T>(), &outline_if_any<typename Members::Name::Owner>()...}, is_listed);
-    return has_more_members_than<T, sizeof...(Members) + transients>();
+    return has_more_members_than<T,
+                                 (transients + ... + initializers_for<typename Members::Type>)>();
   } else {
     return judges_unlisted_member(outline_if_any<T>(), is_listed);
   }
