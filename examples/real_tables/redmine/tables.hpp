@@ -135,3 +135,9 @@ struct TimeEntry {
 };
 
 }  // namespace redmine
+
+// The library needs no list of members. This one is for `journal_edit`, which loops over them.
+BOOST_HANA_ADAPT_STRUCT(redmine::Issue, id, project_id, tracker_id, status_id, priority_id,
+                        author_id, subject, description, parent_id, assigned_to_id, category_id,
+                        fixed_version_id, start_date, due_date, done_ratio, estimated_hours,
+                        lock_version, created_on, updated_on, closed_on);
