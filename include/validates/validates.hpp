@@ -8,6 +8,7 @@
 #include <validates/rules/change.hpp>
 #include <validates/rules/child_of.hpp>
 #include <validates/rules/declare.hpp>
+#include <validates/rules/described.hpp>
 #include <validates/rules/format.hpp>
 #include <validates/rules/groups.hpp>
 #include <validates/rules/indexed.hpp>

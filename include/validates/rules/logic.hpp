@@ -1,8 +1,10 @@
 #pragma once
 
 #include <validates/core/rule.hpp>
+#include <validates/rules/described.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 namespace validates {
 namespace detail {
@@ -35,6 +37,17 @@ struct Alternatives : Combination<Rules...> {
   /// would turn the pass into a failure.
   template <class Value>
   static constexpr bool sees_empty = Any;
+
+  template <class Value, class Model>
+  static constexpr auto review() {
+    if constexpr ((std::is_base_of_v<Annotation, Rules> || ...)) {
+      static_assert(dependent_false<Value>,
+                    "validates: described is no alternative; put it beside any_of or none_of");
+      return std::false_type{};
+    } else {
+      return ReviewAll<Value, Model, Rules...>{};
+    }
+  }
 
   template <class At>
   static constexpr Description describe() {

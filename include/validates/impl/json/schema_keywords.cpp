@@ -1,4 +1,4 @@
-#include <validates/detail/json/schema_keywords.hpp>
+#include <validates/impl/json/schema_keywords.hpp>
 
 #include <validates/detail/core/blank_text.hpp>
 #include <validates/detail/json/serialization.hpp>
@@ -75,6 +75,7 @@ std::optional<Schema> text_keywords(const Description& rule) {
   }
   const std::string literal = pattern_for_literal(rule.param("text").text);
   if (rule.name == "idn_email") return Schema{{"format", "idn-email"}};
+  if (rule.name == "e164") return Schema{{"pattern", R"(^\+[1-9][0-9]{6,14}$)"}};
   // All JSON text is UTF-8, so this rule needs no keyword.
   if (rule.name == "utf8") return Schema::object();
   if (rule.name == "starting_with") return Schema{{"pattern", "^" + literal}};
@@ -117,6 +118,10 @@ void add_keywords(Schema& schema, const Schema& keywords) {
   }
 }
 
+void add_description(Schema& schema, std::string_view text) {
+  if (!text.empty()) schema["description"] = text;
+}
+
 Schema presence_keywords(const JsonValueType& target, const Description& rule) {
   Schema keywords = not_blank_keywords(target, rule);
   if (target.nullable) keywords["not"] = {{"type", "null"}};
@@ -148,6 +153,18 @@ std::optional<Schema> keywords_of(const JsonValueType& target, const Description
   }
   if (target.is_number()) return number_keywords(target, rule);
   return target.is_text() ? text_keywords(rule) : std::nullopt;
+}
+
+// No pattern repeats a group without a limit, since a long text would overflow the stack of a
+// backtracking engine.
+Schema loose_keywords_of(const JsonValueType& target, const Description& rule) {
+  if (!target.is_text()) return Schema::object();
+  if (rule.name == "iban") return {{"pattern", "^[A-Za-z]{2} ?[0-9]{2}(?: ?[A-Za-z0-9]){11,30}$"}};
+  if (rule.name == "luhn") return {{"pattern", "^[0-9][0-9 -]*[0-9]$"}};
+  if (rule.name == "cidr") return {{"pattern", "^[0-9A-Fa-f:.]{2,45}/[0-9]{1,3}$"}};
+  if (rule.name == "base64")
+    return {{"contentEncoding", "base64"}, {"pattern", "^[A-Za-z0-9+/]*={0,2}$"}};
+  return Schema::object();
 }
 
 }  // namespace validates::detail

@@ -1,4 +1,6 @@
-#include <validates/json/schema_rules.hpp>
+#include <validates/impl/json/schema_translator.hpp>
+
+#include <validates/rules/described.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -8,13 +10,31 @@
 
 namespace validates::detail {
 
+std::string_view description_among(std::span<const Description> rules, std::string_view member) {
+  std::string_view inherited;
+  for (const Description& rule : rules) {
+    std::string_view text;
+    if (is_description(rule)) {
+      if (member.empty()) text = rule.param("text").text;
+    } else if (rule.name == "field") {
+      if (rule.param("member").text == member) text = description_among(rule.rules);
+    } else if (rule.name == "rules_of") {
+      if (inherited.empty()) inherited = description_among(rule.rules, member);
+    } else if (rule.name != "each" && rule.name != "each_key") {
+      text = description_among(rule.rules, member);
+    }
+    if (!text.empty()) return text;
+  }
+  return inherited;
+}
+
 std::vector<const Description*> RuleTranslator::active_rules(
     std::span<const Description> rules) const {
   std::vector<const Description*> found;
   for (const Description& rule : rules) {
     const bool by_context = rule.name == "on" || rule.name == "except_on";
-    if (rule.name == "as_warning" || rule.name == "unchecked" ||
-        (by_context && names_active_context(rule) != (rule.name == "on")))
+    if (rule.name == "as_warning" || rule.name == "unchecked" || is_description(rule) ||
+        (by_context && !applies_in_contexts(rule)))
       continue;
     if (by_context || rule.name == "rules_of" || rule.name == "in_turn" ||
         rule.name.starts_with("with_")) {
@@ -58,24 +78,28 @@ Schema RuleTranslator::translate(std::span<const Description> rules, const JsonL
     if (const std::optional<Schema> keywords = translate(*rule, layout, where)) {
       add_keywords(schema, *keywords);
     } else {
+      add_keywords(schema, loose_keywords_of(layout, *rule));
       record_unexpressed(*rule, where);
     }
   }
   return schema;
 }
 
-bool RuleTranslator::names_active_context(const Description& rule) const {
-  return std::ranges::any_of(rule.params, [this](const Param& context) {
-    return std::ranges::count(contexts_, context.value.text) > 0;
+bool RuleTranslator::applies_in_contexts(const Description& rule) const {
+  if (contexts_ == nullptr) return false;
+  const bool names_one = std::ranges::any_of(rule.params, [this](const Param& context) {
+    return std::ranges::count(*contexts_, context.value.text) > 0;
   });
+  return names_one == (rule.name == "on");
 }
 
 std::optional<Schema> RuleTranslator::translate(const Description& rule, const JsonLayout& layout,
                                                 const std::string& where) const {
   if (rule.name == "each" && !layout.inner.empty()) {
-    return Schema{
-        {layout.type == "array" ? "items" : "additionalProperties",
-         with_type(translate(rule.rules, layout.inner[0], where + "[]"), layout.inner[0])}};
+    Schema element =
+        with_type(translate(rule.rules, layout.inner[0], where + "[]"), layout.inner[0]);
+    add_description(element, description_among(rule.rules));
+    return Schema{{layout.type == "array" ? "items" : "additionalProperties", element}};
   }
   if (rule.name == "each_key" && layout.inner.size() == 2 && layout.inner[1].type == "string") {
     return Schema{{"propertyNames", with_type(translate(rule.rules, layout.inner[1], where + "[]"),

@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 // These functions translate one rule into JSON Schema keywords that accept the same values. Like
 // the rules, the keywords accept null.
@@ -16,6 +17,9 @@ using Schema = nlohmann::ordered_json;
 /// Adds keywords to a schema. If the schema already has a keyword with another value, the new one
 /// goes under `allOf`.
 void add_keywords(Schema& schema, const Schema& keywords);
+
+/// Gives a schema this description, unless the text is empty.
+void add_description(Schema& schema, std::string_view text);
 
 /// Describes the JSON value that a rule checks.
 struct JsonValueType {
@@ -39,5 +43,9 @@ Schema presence_keywords(const JsonValueType& target, const Description& rule);
 /// Returns the keywords for a rule, or nothing if JSON Schema cannot express the rule. `rule` must
 /// not contain other rules.
 std::optional<Schema> keywords_of(const JsonValueType& target, const Description& rule);
+
+/// For a rule that JSON Schema cannot express, returns keywords that accept all that the rule
+/// accepts, and more. They may be empty.
+Schema loose_keywords_of(const JsonValueType& target, const Description& rule);
 
 }  // namespace validates::detail
