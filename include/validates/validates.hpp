@@ -10,6 +10,7 @@
 #include <validates/rules/declare.hpp>
 #include <validates/rules/described.hpp>
 #include <validates/rules/format.hpp>
+#include <validates/rules/graphemes.hpp>
 #include <validates/rules/groups.hpp>
 #include <validates/rules/indexed.hpp>
 #include <validates/rules/json_form.hpp>

@@ -37,12 +37,20 @@ template <class... Models>
 using ComponentStructs =
     decltype(structs_among(reach<JsonWalk<ExchangedMembers>>(TypeList<Models...>{}, TypeList<>{})));
 
-/// Returns whether reading these structs would run all their rules, as `review_document` demands.
-template <class... Structs>
-constexpr bool skips_no_rules(TypeList<Structs...> /*structs*/) {
-  return ((member_without_nested<ParsedMembers, Structs>(MembersOf<Structs>{}).empty() &&
-           !skips_base_rules<Structs>()) &&
-          ...);
+/// Returns whether reading the types of a walk would run all their rules, as `review_document`
+/// demands.
+template <class... Steps>
+constexpr bool skips_no_rules(TypeList<Steps...> /*steps*/) {
+  const auto skips_rules = []<class Step>(TypeList<Step> /*step*/) {
+    using T = TypeAt<Step>;
+    if constexpr (OpensMembers<Step>) {
+      return skips_base_rules<T>() ||
+             !member_without_nested<ParsedMembers, Step>(MembersOf<T>{}).empty();
+    } else {
+      return false;
+    }
+  };
+  return !(skips_rules(TypeList<Steps>{}) || ...);
 }
 
 template <class... Structs>
@@ -54,8 +62,7 @@ constexpr auto component_models(TypeList<Structs...> /*structs*/) {
     report_component_name<at != unfit, FixedString<names[at].size() + 1>{names[at]}>();
   review_listed_members_of(TypeList<Structs...>{});
   return std::array<ComponentModel, sizeof...(Structs)>{ComponentModel{
-      json_type_of<Structs>,
-      skips_no_rules(structs_among(Reachable<NestedWalk<ParsedMembers>, Structs>{}))}...};
+      json_type_of<Structs>, skips_no_rules(Reachable<NestedWalk<ParsedMembers>, Structs>{})}...};
 }
 
 template <auto... Members>

@@ -159,7 +159,6 @@ Schema SchemaGenerator::array_schema(const JsonType& type, SchemaUse use, Rules 
   if (merges(use.form)) use.form = SchemaForm::patch_item;
   const JsonType& item = type.parts[0]();
   Schema schema{{"type", "array"}, {"items", value_schema(item, use, item_rules, where + "[]")}};
-  add_description(schema["items"], description_among(item_rules));
   if (type.fixed_size) {
     schema["maxItems"] = *type.fixed_size;
     schema["minItems"] = *type.fixed_size;
@@ -176,7 +175,6 @@ Schema SchemaGenerator::map_schema(const JsonType& type, SchemaUse use, Rules va
                                    const std::string& where) {
   Schema value = value_schema(type.parts[0](), use, value_rules, where + "[]");
   if (merges(use.form)) value = or_null(std::move(value), settings_.dialect);
-  add_description(value, description_among(value_rules));
   Schema schema{{"type", "object"}, {"additionalProperties", std::move(value)}};
   const JsonType& key = type.parts[1]();
   if (type.has_integer_keys) {

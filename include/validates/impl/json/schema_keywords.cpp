@@ -118,10 +118,6 @@ void add_keywords(Schema& schema, const Schema& keywords) {
   }
 }
 
-void add_description(Schema& schema, std::string_view text) {
-  if (!text.empty()) schema["description"] = text;
-}
-
 Schema presence_keywords(const JsonValueType& target, const Description& rule) {
   Schema keywords = not_blank_keywords(target, rule);
   if (target.nullable) keywords["not"] = {{"type", "null"}};
@@ -159,7 +155,8 @@ std::optional<Schema> keywords_of(const JsonValueType& target, const Description
 // backtracking engine.
 Schema loose_keywords_of(const JsonValueType& target, const Description& rule) {
   if (!target.is_text()) return Schema::object();
-  if (rule.name == "iban") return {{"pattern", "^[A-Za-z]{2} ?[0-9]{2}(?: ?[A-Za-z0-9]){11,30}$"}};
+  if (rule.name == "iban")
+    return {{"pattern", "^[A-Za-z] ?[A-Za-z](?: ?[0-9]){2}(?: ?[A-Za-z0-9]){11,30}$"}};
   if (rule.name == "luhn") return {{"pattern", "^[0-9][0-9 -]*[0-9]$"}};
   if (rule.name == "cidr") return {{"pattern", "^[0-9A-Fa-f:.]{2,45}/[0-9]{1,3}$"}};
   if (rule.name == "base64")

@@ -6,7 +6,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 // These functions translate one rule into JSON Schema keywords that accept the same values. Like
 // the rules, the keywords accept null.
@@ -17,9 +16,6 @@ using Schema = nlohmann::ordered_json;
 /// Adds keywords to a schema. If the schema already has a keyword with another value, the new one
 /// goes under `allOf`.
 void add_keywords(Schema& schema, const Schema& keywords);
-
-/// Gives a schema this description, unless the text is empty.
-void add_description(Schema& schema, std::string_view text);
 
 /// Describes the JSON value that a rule checks.
 struct JsonValueType {

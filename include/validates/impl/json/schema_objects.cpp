@@ -1,6 +1,7 @@
 #include <validates/impl/json/schema_generator.hpp>
 
 #include <validates/detail/rules/review/unchecked_members.hpp>
+#include <validates/impl/json/schema_descriptions.hpp>
 #include <validates/rules/change.hpp>
 
 #include <fmt/format.h>
@@ -52,7 +53,7 @@ Schema SchemaGenerator::object_schema(const JsonType& type, SchemaUse use) {
     rules = translator.active_rules(type.model->rules);
 
   Schema schema{{"type", "object"}};
-  add_description(schema, description_among(type.model->rules));
+  add_descriptions(schema, *type.model);
   schema["properties"] = Schema::object();
   if (const std::string tag{type.tag.name}; !tag.empty()) {
     schema["properties"][tag] = {{"const", type.tag.value}};
@@ -70,7 +71,7 @@ Schema SchemaGenerator::object_schema(const JsonType& type, SchemaUse use) {
       member_rules.clear();
     }
     Schema value = property_schema(property, use, member_rules, where);
-    add_description(value, description_among(type.model->rules, member.declared.member));
+    add_descriptions(value, *type.model, member.declared.member);
     schema["properties"][std::string{member.json_name}] = std::move(value);
     if (is_required(property, use.form, member_rules))
       schema["required"].push_back(member.json_name);

@@ -10,24 +10,6 @@
 
 namespace validates::detail {
 
-std::string_view description_among(std::span<const Description> rules, std::string_view member) {
-  std::string_view inherited;
-  for (const Description& rule : rules) {
-    std::string_view text;
-    if (is_description(rule)) {
-      if (member.empty()) text = rule.param("text").text;
-    } else if (rule.name == "field") {
-      if (rule.param("member").text == member) text = description_among(rule.rules);
-    } else if (rule.name == "rules_of") {
-      if (inherited.empty()) inherited = description_among(rule.rules, member);
-    } else if (rule.name != "each" && rule.name != "each_key") {
-      text = description_among(rule.rules, member);
-    }
-    if (!text.empty()) return text;
-  }
-  return inherited;
-}
-
 std::vector<const Description*> RuleTranslator::active_rules(
     std::span<const Description> rules) const {
   std::vector<const Description*> found;
@@ -96,10 +78,9 @@ bool RuleTranslator::applies_in_contexts(const Description& rule) const {
 std::optional<Schema> RuleTranslator::translate(const Description& rule, const JsonLayout& layout,
                                                 const std::string& where) const {
   if (rule.name == "each" && !layout.inner.empty()) {
-    Schema element =
-        with_type(translate(rule.rules, layout.inner[0], where + "[]"), layout.inner[0]);
-    add_description(element, description_among(rule.rules));
-    return Schema{{layout.type == "array" ? "items" : "additionalProperties", element}};
+    return Schema{
+        {layout.type == "array" ? "items" : "additionalProperties",
+         with_type(translate(rule.rules, layout.inner[0], where + "[]"), layout.inner[0])}};
   }
   if (rule.name == "each_key" && layout.inner.size() == 2 && layout.inner[1].type == "string") {
     return Schema{{"propertyNames", with_type(translate(rule.rules, layout.inner[1], where + "[]"),

@@ -8,7 +8,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace validates::detail {
@@ -29,11 +28,6 @@ struct JsonLayout : JsonValueType {
     return type.empty() || std::ranges::any_of(inner, &JsonLayout::uses_codec);
   }
 };
-
-/// Returns the text of the `is::described` among the rules of a value or a model, or empty text.
-/// With `member`, it returns the text that a model's rules give to that member.
-std::string_view description_among(std::span<const Description> rules,
-                                   std::string_view member = {});
 
 /// Translates the rules of one value into JSON Schema keywords, and records the rules that it
 /// cannot translate.

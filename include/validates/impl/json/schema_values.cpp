@@ -32,16 +32,18 @@ Schema instant_schema(SchemaForm form) {
   return schema;
 }
 
-/// Without a format, many generators choose an integer of 32 bits.
+/// Without a format, many generators choose an integer of 32 bits. Strict validators know no format
+/// for an unsigned one of 64 bits, so for that this returns null.
 const char* number_format(const JsonType& type) {
   if (type.shape == Shape::real) return type.is_float ? "float" : "double";
   if (type.highest <= std::numeric_limits<std::int32_t>::max()) return "int32";
-  return type.highest <= std::numeric_limits<std::int64_t>::max() ? "int64" : "uint64";
+  return type.highest <= std::numeric_limits<std::int64_t>::max() ? "int64" : nullptr;
 }
 
 Schema number_schema(const JsonType& type, SchemaDialect dialect) {
   Schema schema{{"type", layout_of(type).type}};
-  if (dialect == SchemaDialect::openapi) schema["format"] = number_format(type);
+  const char* const format = number_format(type);
+  if (dialect == SchemaDialect::openapi && format != nullptr) schema["format"] = format;
   if (type.shape == Shape::integer) {
     schema["minimum"] = type.lowest;
     schema["maximum"] = type.highest;
