@@ -8,7 +8,9 @@
 #include <validates/rules/change.hpp>
 #include <validates/rules/child_of.hpp>
 #include <validates/rules/declare.hpp>
+#include <validates/rules/described.hpp>
 #include <validates/rules/format.hpp>
+#include <validates/rules/graphemes.hpp>
 #include <validates/rules/groups.hpp>
 #include <validates/rules/indexed.hpp>
 #include <validates/rules/json_form.hpp>

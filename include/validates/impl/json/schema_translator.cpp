@@ -1,4 +1,6 @@
-#include <validates/json/schema_rules.hpp>
+#include <validates/impl/json/schema_translator.hpp>
+
+#include <validates/rules/described.hpp>
 
 #include <algorithm>
 #include <optional>
@@ -13,8 +15,8 @@ std::vector<const Description*> RuleTranslator::active_rules(
   std::vector<const Description*> found;
   for (const Description& rule : rules) {
     const bool by_context = rule.name == "on" || rule.name == "except_on";
-    if (rule.name == "as_warning" || rule.name == "unchecked" ||
-        (by_context && names_active_context(rule) != (rule.name == "on")))
+    if (rule.name == "as_warning" || rule.name == "unchecked" || is_description(rule) ||
+        (by_context && !applies_in_contexts(rule)))
       continue;
     if (by_context || rule.name == "rules_of" || rule.name == "in_turn" ||
         rule.name.starts_with("with_")) {
@@ -58,16 +60,19 @@ Schema RuleTranslator::translate(std::span<const Description> rules, const JsonL
     if (const std::optional<Schema> keywords = translate(*rule, layout, where)) {
       add_keywords(schema, *keywords);
     } else {
+      add_keywords(schema, loose_keywords_of(layout, *rule));
       record_unexpressed(*rule, where);
     }
   }
   return schema;
 }
 
-bool RuleTranslator::names_active_context(const Description& rule) const {
-  return std::ranges::any_of(rule.params, [this](const Param& context) {
-    return std::ranges::count(contexts_, context.value.text) > 0;
+bool RuleTranslator::applies_in_contexts(const Description& rule) const {
+  if (contexts_ == nullptr) return false;
+  const bool names_one = std::ranges::any_of(rule.params, [this](const Param& context) {
+    return std::ranges::count(*contexts_, context.value.text) > 0;
   });
+  return names_one == (rule.name == "on");
 }
 
 std::optional<Schema> RuleTranslator::translate(const Description& rule, const JsonLayout& layout,

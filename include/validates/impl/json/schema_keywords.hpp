@@ -40,4 +40,8 @@ Schema presence_keywords(const JsonValueType& target, const Description& rule);
 /// not contain other rules.
 std::optional<Schema> keywords_of(const JsonValueType& target, const Description& rule);
 
+/// For a rule that JSON Schema cannot express, returns keywords that accept all that the rule
+/// accepts, and more. They may be empty.
+Schema loose_keywords_of(const JsonValueType& target, const Description& rule);
+
 }  // namespace validates::detail
