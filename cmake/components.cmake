@@ -31,6 +31,11 @@ validates_component(simdjson
   HEADERS json/simdjson
   NEEDS "simdjson::simdjson simdjson CONFIG")
 
+validates_component(form
+  BRINGS json
+  HEADERS form/
+  NEEDS "Boost::url Boost 1.81 CONFIG COMPONENTS url")
+
 validates_component(i18n
   BRINGS core
   HEADERS i18n/

@@ -4,8 +4,8 @@ if(NOT VALIDATES_TEST_USAGE AND NOT VALIDATES_LINT)
 endif()
 find_package(benchmark CONFIG REQUIRED)
 
-add_executable(benchmarks audit.cpp backlog.cpp busy_rows.cpp children.cpp compiling.cpp json.cpp
-  listings.cpp peers.cpp redis_scripts.cpp repositories.cpp validation.cpp writes.cpp
+add_executable(benchmarks audit.cpp backlog.cpp busy_rows.cpp children.cpp compiling.cpp form.cpp
+  json.cpp listings.cpp peers.cpp redis_scripts.cpp repositories.cpp validation.cpp writes.cpp
   ../support/servers.cpp)
 target_link_libraries(benchmarks PRIVATE test_base ${every_component} benchmark::benchmark_main)
 target_compile_definitions(benchmarks PRIVATE BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}"

@@ -5,7 +5,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR NOT CMAKE_CXX_FLAGS MATCHES "-f
 endif()
 
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-foreach(name IN ITEMS decimals formats json utf8)
+foreach(name IN ITEMS decimals form formats json utf8)
   add_executable(fuzz_${name} ${name}.cpp)
   target_compile_options(fuzz_${name} PRIVATE ${sanitizers})
   target_link_options(fuzz_${name} PRIVATE ${sanitizers})
@@ -14,5 +14,6 @@ foreach(name IN ITEMS decimals formats json utf8)
     COMMAND fuzz_${name} -seed=1 -runs=10000 -max_len=300 -verbosity=0
       "-dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict")
 endforeach()
+target_link_libraries(fuzz_form PRIVATE validates::form)
 target_link_libraries(fuzz_formats PRIVATE validates::pattern)
 target_link_libraries(fuzz_json PRIVATE validates::simdjson)

@@ -12,8 +12,6 @@
 #include <nlohmann/json.hpp>
 
 #include <concepts>
-#include <optional>
-#include <span>
 #include <string_view>
 #include <utility>
 
@@ -33,17 +31,6 @@ ParsedDocument document_from(const Source& source, [[maybe_unused]] const JsonOp
   }
 }
 
-template <FixedString... Context, class T>
-Validated<T> read_document(ParsedDocument document, T& object, const T* before, ReadMode mode,
-                           std::span<const std::string_view> allowed, const JsonOptions& options,
-                           const auto& inputs) {
-  if (!document.report.ok())
-    return ValidatedFactory::certify(std::move(object), std::move(document.report));
-  JsonReader reader{options, {allowed, Contexts<Context...>::has("create")}};
-  reader.read(document.root(), object, mode);
-  return judge_document<Context...>(before, object, reader, options.max_errors, inputs);
-}
-
 }  // namespace detail
 
 /// Fills a Hana struct from JSON text or a `nlohmann::json`, normalises it and runs its rules. The
@@ -55,9 +42,9 @@ Validated<T> parse_json(const Source& source, const JsonOptions& options = {},
                         const Inputs& inputs = {}) {
   detail::review_document<T, Context...>();
   T object{};
-  return detail::read_document<Context...>(detail::document_from(source, options), object,
-                                           static_cast<const T*>(nullptr),
-                                           detail::ReadMode::replace, {}, options, inputs);
+  Report report = detail::read_document<Context...>(detail::document_from(source, options), object,
+                                                    options, inputs);
+  return detail::ValidatedFactory::certify(std::move(object), std::move(report));
 }
 
 /// Applies a JSON merge patch (RFC 7396) to a copy of `object`, and runs its rules. The patch may
@@ -67,12 +54,9 @@ template <auto... Allowed, class T, detail::JsonSource Source, class Inputs = de
 Validated<T> patch_json(T object, const Source& patch, const JsonOptions& options = {},
                         const Inputs& inputs = {}) {
   detail::review_document<T>();
-  std::optional<T> before;
-  if constexpr (detail::PatchNeedsOriginal<T>) before.emplace(object);
-  constexpr std::string_view allowed[] = {detail::name_of<Allowed>...};
-  return detail::read_document(detail::document_from(patch, options), object,
-                               before ? &std::as_const(*before) : nullptr, detail::ReadMode::merge,
-                               allowed, options, inputs);
+  Report report = detail::apply_document<Allowed...>(detail::document_from(patch, options), object,
+                                                     options, inputs);
+  return detail::ValidatedFactory::certify(std::move(object), std::move(report));
 }
 
 }  // namespace validates

@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace validates {
 
@@ -29,9 +30,11 @@ class SimdJsonParser {
         until_first_error.max_errors = 0;
         detail::JsonReader reader{until_first_error,
                                   {.creates = detail::Contexts<Context...>::has("create")}};
-        if (T object{}; read_all(reader, text, root, object))
-          return detail::judge_document<Context...>(static_cast<const T*>(nullptr), object, reader,
-                                                    options.max_errors, inputs);
+        if (T object{}; read_all(reader, text, root, object)) {
+          Report report = detail::judge_document<Context...>(static_cast<const T*>(nullptr), object,
+                                                             reader, options.max_errors, inputs);
+          return detail::ValidatedFactory::certify(std::move(object), std::move(report));
+        }
       }
     }
     // simdjson cannot say where a text is wrong, so what it cannot read gets its report from here.

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +24,14 @@ inline constexpr ErrorKind json_syntax{
     "syntax", "the document is not JSON at line %{line}, column %{column}: %{reason}"};
 inline constexpr ErrorKind json_duplicate{"duplicate_member", "is given more than once"};
 
+// These two refuse a whole form. They are here because `http_status` must know them.
+inline constexpr ErrorKind form_syntax{"syntax",
+                                       "field %{position} of the form cannot be read: %{reason}"};
+inline constexpr ErrorKind form_too_many_fields{"too_many_fields",
+                                                "the form has more than %{count} fields"};
+
 /// `large_integer` lies beyond the signed 64-bit range, and `real` is any number that has a point
-/// or an exponent or lies beyond 64 bits.
+/// or an exponent or lies beyond 64 bits. `refused` stands for a form's field that gives no value.
 enum class JsonKind : std::uint8_t {
   null,
   boolean,
@@ -34,13 +41,31 @@ enum class JsonKind : std::uint8_t {
   text,
   array,
   object,
+  refused,
   other
+};
+
+/// Says how a value came into a document. In JSON, every value is `given`.
+enum class JsonOrigin : std::uint8_t {
+  given,
+  /// A form did not give the member. An existing member keeps its value, and a new one takes this
+  /// value, where null counts as absent.
+  implied,
+  /// A form gave only empty fields of this object, which is no reason to fill an empty optional.
+  blank,
+};
+
+/// The error of a `refused` value.
+struct JsonRefusal {
+  ErrorKind kind;
+  std::optional<std::uint64_t> count{};
 };
 
 /// One value of a parsed document. A document is a flat list of them, in the order of its text. An
 /// array is followed by its items, an object by each name and its value, and a real by its digits.
 struct JsonNode {
   JsonKind kind = JsonKind::null;
+  JsonOrigin origin = JsonOrigin::given;
   /// This counts the bytes of a text, or the items or members of an array or an object.
   std::uint32_t size = 0;
   union {
@@ -48,6 +73,7 @@ struct JsonNode {
     std::uint64_t large_integer;
     double real;
     const char* text;
+    const JsonRefusal* refusal;
     /// This counts the nodes of an array or an object, including itself.
     std::size_t extent;
   };
@@ -86,6 +112,10 @@ class JsonValue {
   [[nodiscard]] double real() const { return node_->real; }
   [[nodiscard]] std::string_view text() const { return {node_->text, node_->size}; }
   [[nodiscard]] std::size_t item_count() const { return node_->size; }
+
+  // Only this type has these two, since only its documents can come from a form.
+  [[nodiscard]] JsonOrigin origin() const { return node_->origin; }
+  [[nodiscard]] const JsonRefusal& refusal() const { return *node_->refusal; }
 
   /// Returns a real as it was written, or empty text if that is not known.
   [[nodiscard]] std::string digits() const {

@@ -7,6 +7,8 @@
 #include <validates/detail/rules/normalize_change.hpp>
 
 #include <cstddef>
+#include <optional>
+#include <string_view>
 #include <utility>
 
 // These functions take an object from having been read to being valid or refused.
@@ -32,8 +34,8 @@ concept PatchNeedsOriginal =
 /// has the reader's errors followed by those of the rules. `before` is null unless a patch was
 /// applied to it.
 template <FixedString... Context, class T>
-Validated<T> judge_document(const T* before, T& object, JsonReader& reader, std::size_t max_errors,
-                            const auto& inputs) {
+Report judge_document(const T* before, T& object, JsonReader& reader, std::size_t max_errors,
+                      const auto& inputs) {
   using Rules = DocumentRules<T>;
   normalize_document(before, object);
   [[maybe_unused]] const bool is_fully_read = reader.unread.empty();
@@ -42,7 +44,33 @@ Validated<T> judge_document(const T* before, T& object, JsonReader& reader, std:
   if constexpr (Declares<T>) {
     if (before != nullptr && is_fully_read) check_immutable_members(*before, object, report);
   }
-  return ValidatedFactory::certify(std::move(object), report.finish());
+  return report.finish();
+}
+
+/// Fills a new object from a document, and judges it.
+template <FixedString... Context, class T>
+Report read_document(ParsedDocument document, T& object, const JsonOptions& options,
+                     const auto& inputs) {
+  if (!document.report.ok()) return std::move(document.report);
+  JsonReader reader{options, {.creates = Contexts<Context...>::has("create")}};
+  reader.read(document.root(), object, ReadMode::replace);
+  return judge_document<Context...>(static_cast<const T*>(nullptr), object, reader,
+                                    options.max_errors, inputs);
+}
+
+/// Applies a document to an object as a merge patch of the `Allowed` members, and judges the
+/// result.
+template <auto... Allowed, class T>
+Report apply_document(ParsedDocument document, T& object, const JsonOptions& options,
+                      const auto& inputs) {
+  if (!document.report.ok()) return std::move(document.report);
+  std::optional<T> before;
+  if constexpr (PatchNeedsOriginal<T>) before.emplace(object);
+  constexpr std::string_view allowed[] = {name_of<Allowed>...};
+  JsonReader reader{options, {.allowed = allowed}};
+  reader.read(document.root(), object, ReadMode::merge);
+  return judge_document(before ? &std::as_const(*before) : nullptr, object, reader,
+                        options.max_errors, inputs);
 }
 
 }  // namespace validates::detail

@@ -91,10 +91,10 @@ class JsonReader : public ReadingErrors {
     } else if constexpr (shape == Shape::free_form) {
       read_free_form(value, target, mode, at);
     } else if constexpr (shape < Shape::object) {
-      if (!read_scalar(value, target)) refuse_value(at, value.kind(), expected_value_text<T>);
+      if (!read_scalar(value, target)) refuse(value, at, expected_value_text<T>);
     } else if (value.kind() != (shape == Shape::array ? JsonKind::array : JsonKind::object) ||
                is_too_deep(at)) {
-      refuse_value(at, value.kind(), expected_value_text<T>);
+      refuse(value, at, expected_value_text<T>);
     } else if constexpr (shape == Shape::object) {
       read_object(value, target, mode, at);
     } else if constexpr (shape == Shape::variant) {
@@ -113,6 +113,20 @@ class JsonReader : public ReadingErrors {
     Value value{};
     bool exists = false;
   };
+
+  template <class Value>
+  static bool has_origin([[maybe_unused]] const Value& value, [[maybe_unused]] JsonOrigin origin) {
+    if constexpr (std::same_as<Value, JsonValue>) return value.origin() == origin;
+    return false;
+  }
+
+  template <class Value>
+  void refuse(const Value& value, const ReadPlace& at, std::string (*expected)()) {
+    if constexpr (std::same_as<Value, JsonValue>) {
+      if (value.kind() == JsonKind::refused) return refuse_value(at, value.refusal());
+    }
+    refuse_value(at, value.kind(), expected);
+  }
 
   template <class Value, class T>
   void read_coded(const Value& value, T& target, ReadMode mode, const ReadPlace& at) {
@@ -135,6 +149,7 @@ class JsonReader : public ReadingErrors {
     using Content = ContentOf<T>;
     if (value.kind() == JsonKind::null) return target.reset();
     const bool merges = builds_on_target(mode) && target;
+    if (!merges && has_origin(value, JsonOrigin::blank)) return target.reset();
     if constexpr (Optional<T>) {
       if (!merges) target = Content{};
       // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it has a value by now.
@@ -163,7 +178,7 @@ class JsonReader : public ReadingErrors {
       target = T::array();
       read(value, target.template get_ref<typename T::array_t&>(), mode, at);
     } else if (!read_free_scalar(value, target)) {
-      refuse_value(at, value.kind(), expected_value_text<T>);
+      refuse(value, at, expected_value_text<T>);
     }
   }
 
@@ -203,10 +218,14 @@ class JsonReader : public ReadingErrors {
   }
 
   template <class T, class Name, class Value>
-  void read_member(const Given<Value>& given, T& object, auto get, ReadMode mode,
-                   const ReadPlace& at) {
+  void read_member(Given<Value> given, T& object, auto get, ReadMode mode, const ReadPlace& at) {
     if (is_over_limit()) return;
     constexpr const JsonMember& member = json_member<T, Name>;
+    if (given.exists && has_origin(given.value, JsonOrigin::implied)) {
+      if (builds_on_target(mode)) return;
+      given.exists =
+          given.value.kind() != JsonKind::null && !(member.is_unseen() && mode == ReadMode::echo);
+    }
     if (given.exists && (is_patch(mode) ? patch_assigns(given.value, at)
                                         : is_readable(member, given.value, mode))) {
       read(given.value, get(object), mode, at);

@@ -80,6 +80,7 @@ class ReadingErrors {
 
   /// Refuses a value that is too deep, or else is not what `expected` describes.
   void refuse_value(const ReadPlace& at, JsonKind kind, std::string (*expected)());
+  void refuse_value(const ReadPlace& at, const JsonRefusal& refusal);
   void refuse_tag(std::span<const JsonTagText> tags, const ReadPlace& at);
   /// Refuses the value if the current exception says that it is bad, and otherwise rethrows that.
   void refuse_for_codec(const ReadPlace& at);

@@ -23,9 +23,8 @@ nlohmann::ordered_json json_of_scalar(const Scalar& value);
 /// user's message may contain such bytes.
 std::string dump_replacing_invalid_utf8(const nlohmann::ordered_json& value, int indent = -1);
 
-/// Returns the pointer to the value of an error as a client knows it, with each member's name in
-/// JSON.
-std::string pointer_in_body(const Path& path);
+/// Returns the path of an error as a client knows it, with each member's name in a body.
+std::vector<PathStep> steps_in_body(const Path& path);
 
 /// Appends a text in quotes. Throws if it is not UTF-8.
 void append_json_string(std::string& json, std::string_view text);

@@ -30,7 +30,7 @@ int http_status_of_error(const Error& error) {
       {illegal_start, 409},      {illegal_transition, 409}, {stale_version, 412},
       {stale_record, 412},       {invalid_key, 400},        {not_found, 404},
       {broken_constraint, 409},  {stale_fence, 409},        {contended, 503},
-      {invalid_cursor, 400}};
+      {invalid_cursor, 400},     {form_syntax, 400},        {form_too_many_fields, 413}};
   if (Internals::data(error).conflicts_with_rows) return 409;
   for (const auto& [kind, status] : statuses) {
     if (is_of_kind(error, kind)) return status;
@@ -95,7 +95,7 @@ std::string problem_document(std::span<const ProblemEntry> entries, int status,
     auto params = nlohmann::ordered_json::object();
     for (const Param& param : error.params())
       params[std::string{param.name}] = json_of_param(param.value);
-    errors.push_back({{"pointer", pointer_in_body(Internals::data(error).path)},
+    errors.push_back({{"pointer", json_pointer(steps_in_body(Internals::data(error).path))},
                       {"code", error.code()},
                       {"params", std::move(params)},
                       {"message", message},

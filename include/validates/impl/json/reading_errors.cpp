@@ -56,6 +56,11 @@ void ReadingErrors::refuse_value(const ReadPlace& at, JsonKind kind, std::string
   }
 }
 
+void ReadingErrors::refuse_value(const ReadPlace& at, const JsonRefusal& refusal) {
+  ErrorData& error = fail(refusal.kind, at);
+  if (refusal.count) error.add({"count", *refusal.count});
+}
+
 void ReadingErrors::refuse_tag(std::span<const JsonTagText> tags, const ReadPlace& at) {
   std::vector<std::string_view> values;
   values.reserve(tags.size());

@@ -41,7 +41,7 @@ std::string dump_replacing_invalid_utf8(const nlohmann::ordered_json& value, int
   return value.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::string pointer_in_body(const Path& path) {
+std::vector<PathStep> steps_in_body(const Path& path) {
   std::vector<PathStep> steps;
   path.for_each_step([&](PathStep step, const DeclaredMember& declared) {
     if (declared.model != nullptr) {
@@ -50,10 +50,12 @@ std::string pointer_in_body(const Path& path) {
                       declared.member.empty() ? std::string_view{step.text} : declared.member,
                       [&](char c) { name += c; });
       step = {step.kind, std::move(name)};
+    } else if (!step.renamed_from.empty()) {
+      step = {step.kind, std::string{step.renamed_from}};
     }
     steps.push_back(std::move(step));
   });
-  return json_pointer(steps);
+  return steps;
 }
 
 void append_json_string(std::string& json, std::string_view text) {

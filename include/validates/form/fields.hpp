@@ -1,0 +1,22 @@
+#pragma once
+
+#include <validates/core/report.hpp>
+#include <validates/form/options.hpp>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace validates {
+
+/// Returns the name of the field that an error is about, such as `lines[7][qty]`, or empty text for
+/// an error on the whole form. An error of `parse_form` or `patch_form` has the name that the form
+/// sent. For any other, such as a write's, the name is spelled from its path and the options'
+/// scope.
+[[nodiscard]] std::string field_name(const Error& error, const FormOptions& options = {});
+
+/// Returns the errors to show beside the input of this name. `tags` and `tags[]` are the same name.
+[[nodiscard]] std::vector<Error> field_errors(const Report& report, std::string_view name,
+                                              const FormOptions& options = {});
+
+}  // namespace validates
