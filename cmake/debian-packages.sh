@@ -9,7 +9,7 @@ example_packages=(g++ cmake ninja-build "libboost$boost-dev" libfmt-dev librange
 test_packages=("${example_packages[@]}" "libboost-url$boost-dev"
   "$([[ $boost ]] && echo catch2 || echo libcatch2-dev)" git iso-codes libre2-dev libpq-dev postgresql
   pgbouncer libhiredis-dev redis-server libyaml-cpp-dev libicu-dev libcpp-httplib-dev pkgconf
-  curl libbenchmark-dev libvalijson-dev libsimdjson-dev)
+  curl libbenchmark-dev libvalijson-dev libsimdjson-dev chromium chromium-driver)
 command -v npm >/dev/null || test_packages+=(nodejs npm)  # a Node from elsewhere is left alone
 clang_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(clang-format-19 clang-tidy-19)

@@ -2,7 +2,7 @@ find_package(PkgConfig QUIET)
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(httplib QUIET IMPORTED_TARGET cpp-httplib)
 endif()
-set(libraries validates::json validates::i18n validates::sqlite validates::postgres
+set(libraries validates::form validates::i18n validates::sqlite validates::postgres
   PkgConfig::httplib)
 validates_directory_needs(${libraries})
 
@@ -16,6 +16,8 @@ if(VALIDATES_BUILD_TESTS)
   set(check "${CMAKE_CURRENT_SOURCE_DIR}/check" $<TARGET_FILE:orders_api>)
   add_test(NAME examples/orders_api_sqlite COMMAND ${check} sqlite)
   add_test(NAME examples/orders_api_postgres COMMAND with_servers ${check} postgres)
+  add_test(NAME examples/orders_api_browser
+    COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/browser/check.mjs" $<TARGET_FILE:orders_api>)
 else()
   set_target_properties(orders_api PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

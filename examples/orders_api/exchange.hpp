@@ -6,6 +6,7 @@
 #include <validates/json/problem.hpp>
 #include <validates/json/write.hpp>
 #include <validates/write/outcome.hpp>
+#include <validates/write/repository.hpp>
 
 #include <fmt/core.h>
 #include <httplib.h>
@@ -16,6 +17,8 @@
 #include <exception>
 #include <optional>
 #include <string>
+
+using Orders = validates::Repository<Order>;
 
 /// A failure that the service itself detects, as opposed to an error that the library reports.
 struct Failure {
@@ -33,6 +36,13 @@ inline constexpr Failure too_large{413, "too_large", "the body is too large"};
 inline constexpr Failure internal_error{500, "internal_error", "the service failed"};
 inline constexpr Failure unavailable{503, "unavailable",
                                      "the database failed; retry with the same Idempotency-Key"};
+inline constexpr Failure send_again{503, "send_again", "the database failed; send the form again"};
+
+inline validates::Report report_of(const Failure& failure) {
+  validates::Report report;
+  report.add("", failure.code, failure.message);
+  return report;
+}
 
 struct MalformedIfMatch : std::exception {};
 
@@ -46,7 +56,12 @@ class Exchange {
   [[nodiscard]] const std::string& body() const { return request_->body; }
   [[nodiscard]] std::int64_t order_id() const { return std::stoll(request_->matches[1]); }
   [[nodiscard]] std::string key() const { return request_->get_header_value("Idempotency-Key"); }
+  [[nodiscard]] std::string form_key() const { return request_->matches[1]; }
   [[nodiscard]] std::string cursor() const { return request_->get_param_value("after"); }
+
+  [[nodiscard]] const validates::Locale& locale() const {
+    return languages_->choose(request_->get_header_value("Accept-Language"));
+  }
 
   /// Returns none unless the parameter `size` is absent or a number from 1 to 100.
   [[nodiscard]] std::optional<std::size_t> page_size() const {
@@ -87,29 +102,35 @@ class Exchange {
     outcome.ok() ? send(outcome.record(), status) : refuse(outcome.report());
   }
 
+  void send_page(const std::string& html, int status = 200) const {
+    response_->set_header("Content-Security-Policy",
+                          "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'");
+    send_translated(status, html, "text/html; charset=utf-8");
+  }
+
+  void redirect(const std::string& address) const { response_->set_redirect(address, 303); }
+
   void refuse(const validates::Report& report) const {
     send_problem(validates::http_status(report), validates::problem_json(report, locale()));
   }
 
   void refuse(const Failure& failure) const {
-    validates::Report report;
-    report.add("", failure.code, failure.message);
     send_problem(failure.status,
-                 validates::problem_json(report, locale(), {.status = failure.status}));
+                 validates::problem_json(report_of(failure), locale(), {.status = failure.status}));
   }
 
  private:
   static std::string etag_of(std::int64_t version) { return fmt::format(R"("{}")", version); }
 
-  [[nodiscard]] const validates::Locale& locale() const {
-    return languages_->choose(request_->get_header_value("Accept-Language"));
+  void send_problem(int status, const std::string& problem) const {
+    send_translated(status, problem, "application/problem+json");
   }
 
-  void send_problem(int status, const std::string& problem) const {
+  void send_translated(int status, const std::string& content, const char* type) const {
     response_->status = status;
     response_->set_header("Content-Language", locale().name());
     response_->set_header("Vary", "Accept-Language");
-    response_->set_content(problem, "application/problem+json");
+    response_->set_content(content, type);
   }
 
   const httplib::Request* request_;

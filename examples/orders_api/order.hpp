@@ -2,8 +2,6 @@
 
 #include <validates/validates.hpp>
 
-#include <boost/hana/adapt_struct.hpp>
-
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,7 +13,6 @@ enum class State { open, paid, shipped, cancelled };
 struct Transition {
   State state{};
 };
-BOOST_HANA_ADAPT_STRUCT(Transition, state);
 
 /// A row of the table, the body of POST /orders, and the body of a successful answer.
 struct Order {
@@ -26,14 +23,12 @@ struct Order {
   State state = State::open;
   std::int64_t version{};
 };
-BOOST_HANA_ADAPT_STRUCT(Order, id, reference, quantity, note, state, version);
 
 /// The body of the answer to GET /orders.
 struct OrderPage {
   std::vector<Order> orders{};
   std::optional<std::string> next{};
 };
-BOOST_HANA_ADAPT_STRUCT(OrderPage, orders, next);
 
 // clang-format off
 VALIDATES(Order,

@@ -2,7 +2,9 @@
 
 #include "exchange.hpp"
 #include "languages.hpp"
+#include "openapi.hpp"
 #include "order.hpp"
+#include "order_form.hpp"
 
 #include <validates/json/parse.hpp>
 #include <validates/json/schema.hpp>
@@ -14,8 +16,6 @@
 #include <exception>
 #include <string>
 #include <utility>
-
-using Orders = validates::Repository<Order>;
 
 inline constexpr validates::JsonOptions strict{.unknown_members = validates::UnknownMembers::report,
                                                .max_bytes = 8192};
@@ -99,6 +99,15 @@ inline void add_routes(httplib::Server& server, const Orders& orders, const Lang
   server.Get("/schema", [](const Request&, Response& response) {
     response.set_content(validates::json_schema<Order>(strict), "application/schema+json");
   });
+  server.Get("/openapi.json",
+             [document = openapi_document(strict)](const Request&, Response& response) {
+               response.set_content(document, "application/json");
+             });
+
+  server.Get("/orders/new", to(start_form));
+  server.Get(order_form_address, to(show_form));
+  server.Post(order_form_address, to(submit_form));
+  server.Get(one_order + "/confirmation", to(show_confirmation));
 
   // A request that the server refuses before any route runs also gets a problem document.
   server.set_payload_max_length(strict.max_bytes);

@@ -36,7 +36,8 @@ void form_against_json(benchmark::State& state) {
 
 // NOLINTNEXTLINE(cert-err58-cpp): as BENCHMARK does
 [[maybe_unused]] const auto* const registered =
-    benchmark::RegisterBenchmark("form/signup: parse_form : parse_json", form_against_json);
+    benchmark::RegisterBenchmark("form/signup: parse_form : parse_json", form_against_json)
+        ->Iterations(501);
 
 }  // namespace
 }  // namespace form_benchmarks

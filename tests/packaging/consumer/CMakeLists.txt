@@ -27,10 +27,15 @@ if(TARGET validates::sqlite)
   target_link_libraries(signup PRIVATE validates::sqlite)
 endif()
 
+if(TARGET validates::form)
+  add_executable(search EXCLUDE_FROM_ALL search.cpp)
+  target_link_libraries(search PRIVATE validates::form)
+endif()
+
 # For the test to read: which of these targets the library brought along.
 set(brought "")
-foreach(target IN ITEMS validates::core validates::write validates::sqlite validates::testing
-                        range-v3::range-v3 SQLite::SQLite3 Catch2::Catch2)
+foreach(target IN ITEMS validates::core validates::form validates::write validates::sqlite
+                        validates::testing range-v3::range-v3 SQLite::SQLite3 Catch2::Catch2)
   if(TARGET ${target})
     list(APPEND brought ${target})
   endif()

@@ -3,7 +3,6 @@
 #include <validates/write/repository.hpp>
 
 #include <fmt/core.h>
-#include <boost/hana/adapt_struct.hpp>
 
 #include <cstdint>
 #include <exception>
@@ -14,7 +13,6 @@ struct User {
   std::string email{};
   std::int64_t team{};
 };
-BOOST_HANA_ADAPT_STRUCT(User, id, email, team);
 VALIDATES(User, primary_key<&User::id>, uniqueness<&User::email>, is::count_at_most<1, &User::team>)
 
 int main() try {
