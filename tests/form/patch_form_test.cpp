@@ -77,6 +77,14 @@ TEST_CASE("a struct that a patch creates has its absent checkboxes unchecked") {
 TEST_CASE("a patch of a variant needs no tag") {
   CHECK(patch("way[change]=7") == R"({"way":{"type":"cash","change":7}})");
   CHECK(patch("way[change]=7&way[lastDigits]=1234") == "way[type]:wrong_type");
+
+  Order by_card;
+  by_card.way = Card{"1234", true};
+  CHECK(patch("way[change]=", by_card) == "{}");
+  CHECK(outcome(validates::patch_form<&Order::way>(
+            full_order(), "way[lastDigits]=1",
+            {.unknown_members = validates::UnknownMembers::report})) ==
+        "way[lastDigits]:unknown_member");
 }
 
 TEST_CASE("a row of a patch continues the item with its key") {

@@ -336,7 +336,9 @@ class JsonReader : public ReadingErrors {
     if (Value::has_checked_structure && !reports_unknown_members()) return;
     std::vector<std::string_view> names;
     for_each_entry(object, [&](std::string_view name, const Value& value) {
-      if (position_of_member(members, name, 0, mode) < members.size()) return;
+      if (position_of_member(members, name, 0, mode) < members.size() ||
+          has_origin(value, JsonOrigin::implied))
+        return;
       names.push_back(name);
       check_structure(value, at.of_item(0));
     });

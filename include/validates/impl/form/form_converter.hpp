@@ -195,8 +195,9 @@ class FormConverter {
     for (const FormField& field : fields) {
       if (field.key == tag_name) tag = &field;
     }
+    Filling filling{.has_absent_part = tag == nullptr};
     if (const FormShape* const chosen = choose_alternative(shape, fields, tag, merges))
-      return add_struct(*chosen, fields, merges);
+      return filling |= add_struct(*chosen, fields, merges);
 
     // The reader refuses the tag as missing, or else lists the values that it may have.
     const bool has_tag = merges || (tag != nullptr && !tag->value.empty());
@@ -207,7 +208,7 @@ class FormConverter {
     }
     out_.close(object, has_tag ? 1 : 0);
     const auto is_empty = [](const FormField& field) { return field.value.empty(); };
-    return std::ranges::all_of(fields, is_empty) ? left_empty : filled;
+    return filling |= std::ranges::all_of(fields, is_empty) ? left_empty : filled;
   }
 
   Filling add_map(const FormShape& content, FormFields fields, bool merges) {
