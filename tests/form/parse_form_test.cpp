@@ -59,14 +59,14 @@ TEST_CASE("a form gives what the same JSON gives") {
 }
 
 TEST_CASE("a form's text is decoded as browsers encode it") {
-  CHECK(read("").length() == 2);
+  CHECK(read("") == "{}");
   CHECK(read("?name=a%2Bb+c%26d%3D") == R"({"name":"a+b c&d="})");
   CHECK(read("&&name=a=b;c&&=x&") == R"({"name":"a=b;c"})");
   CHECK(read("name=Zo%C3%AB%20\xC3\xAB x") == R"({"name":"Zoë ë x"})");
   CHECK(read("address%5Bcity%5d=%2541") ==
         R"({"address":{"city":"%41","floor":null,"lift":false}})");
   CHECK(read("name=a%0D%0A%0D%0Ab%0Dc") == R"({"name":"a\n\nb\rc"})");
-  CHECK(read("\xEF\xBB\xBFtags=a\r\n") == R"({"tags":["a"]})");
+  CHECK(read("\xEF\xBB\xBFtags=a+ \r\n") == R"({"tags":["a "]})");
 }
 
 TEST_CASE("an absent checkbox is false, and an absent list is empty") {

@@ -10,8 +10,12 @@ foreach(name IN ITEMS decimals form formats json utf8)
   target_compile_options(fuzz_${name} PRIVATE ${sanitizers})
   target_link_options(fuzz_${name} PRIVATE ${sanitizers})
   target_link_libraries(fuzz_${name} PRIVATE validates::core validates_warnings)
+  set(runs -runs=10000)
+  if(name STREQUAL "form")  # A short text reaches no nested field, and a run takes longer.
+    set(runs -runs=3000 -len_control=0)
+  endif()
   add_test(NAME fuzz/${name}
-    COMMAND fuzz_${name} -seed=1 -runs=10000 -max_len=300 -verbosity=0
+    COMMAND fuzz_${name} -seed=1 ${runs} -max_len=300 -verbosity=0
       "-dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict")
 endforeach()
 target_link_libraries(fuzz_form PRIVATE validates::form)

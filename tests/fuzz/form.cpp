@@ -17,7 +17,10 @@
 namespace {
 
 using form_shop::Order;
-using form_shop::outcome;
+
+std::string outcome(const validates::Validated<Order>& result) {
+  return result.ok() ? validates::to_json(result.value()) : result.report().to_string();
+}
 
 /// The escapes must be well formed.
 std::string decoded(const std::string& text) {
@@ -62,8 +65,8 @@ void examine(std::string_view text) {
   }
 
   const Order order = parsed.ok() ? *parsed.value() : Order{};
-  require(outcome(validates::parse_json<Order>(validates::to_json(order)), order) == "{}",
-          "the value's way through JSON");
+  const std::string json = validates::to_json(order);
+  require(outcome(validates::parse_json<Order>(json)) == json, "the value's way through JSON");
   const auto patched = validates::patch_form<&Order::address, &Order::way, &Order::lines,
                                              &Order::stock, &Order::extra>(order, text, options);
   require(!patched.ok() || validates::validate(*patched.value()).ok(), "the patched value");

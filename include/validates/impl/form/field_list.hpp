@@ -59,13 +59,13 @@ class FieldList {
   }
 
  private:
-  /// Removes a query's question mark, and what an editor adds to a body that it saves.
+  /// Removes a query's question mark, and what an editor adds to a body that it saves. An encoder
+  /// escapes white space, so none at the end belongs to a value.
   static std::string_view without_wrapping(std::string_view text) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     skip(text, '?');
-    while (text.ends_with('\n') || text.ends_with('\r')) text.remove_suffix(1);
-    return text;
+    return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
   }
 
   /// Returns nothing if an escape is malformed.
