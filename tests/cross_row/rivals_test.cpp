@@ -1,12 +1,10 @@
 #include "cross_row/club.hpp"
+#include "support/barrier.hpp"
 #include "support/look_first_store.hpp"
 #include "support/processes.hpp"
 #include "support/stores.hpp"
 
 #include <catch2/catch.hpp>
-
-#include <pthread.h>
-#include <sys/mman.h>
 
 #include <cstdint>
 #include <functional>
@@ -23,26 +21,6 @@ using validates::Batch;
 
 constexpr int writers = 8;
 constexpr int rounds = 100;
-
-/// Starts all the writers of a round together, whether they are threads or processes.
-class Barrier {
- public:
-  Barrier() {
-    pthread_barrierattr_t shared;
-    pthread_barrierattr_init(&shared);
-    pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-    pthread_barrier_init(barrier_, &shared, writers);
-  }
-  Barrier(const Barrier&) = delete;
-  Barrier& operator=(const Barrier&) = delete;
-  ~Barrier() { ::munmap(barrier_, sizeof *barrier_); }
-
-  void wait() const { pthread_barrier_wait(barrier_); }
-
- private:
-  pthread_barrier_t* barrier_ = static_cast<pthread_barrier_t*>(
-      ::mmap(nullptr, sizeof *barrier_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-};
 
 /// Takes the round, which is also the id of its team, and a record's id that no other write has.
 using Write = std::function<std::string(const Club&, std::int64_t round, std::int64_t id)>;
@@ -80,7 +58,7 @@ class Arena {
   }
 
   Tally race(const Write& write) {
-    const Barrier start;
+    const support::Barrier start{writers};
     const auto work = [&](validates::Store& store, int writer, const support::Say& say) {
       support::LookFirstStore looking_first{store};
       const Club club{judging_ == Judging::in_commit ? store : looking_first};

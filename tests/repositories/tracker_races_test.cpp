@@ -2,15 +2,13 @@
 // writes break the rule once their commits have lost their guards.
 
 #include "repositories/tracker.hpp"
+#include "support/barrier.hpp"
 #include "support/forwarding_store.hpp"
 #include "support/processes.hpp"
 #include "support/stores.hpp"
 #include "support/summary.hpp"
 
 #include <catch2/catch.hpp>
-
-#include <pthread.h>
-#include <sys/mman.h>
 
 #include <algorithm>
 #include <functional>
@@ -40,25 +38,7 @@ BOOST_HANA_ADAPT_STRUCT(tracker_races_test::Ticket, id, queue, number);
 namespace tracker_races_test {
 namespace {
 
-/// Works between threads and between processes.
-class Barrier {
- public:
-  explicit Barrier(int writers) {
-    pthread_barrierattr_t shared;
-    pthread_barrierattr_init(&shared);
-    pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-    pthread_barrier_init(barrier_, &shared, static_cast<unsigned>(writers));
-  }
-  Barrier(const Barrier&) = delete;
-  Barrier& operator=(const Barrier&) = delete;
-  ~Barrier() { ::munmap(barrier_, sizeof *barrier_); }
-
-  void wait() const { pthread_barrier_wait(barrier_); }
-
- private:
-  pthread_barrier_t* barrier_ = static_cast<pthread_barrier_t*>(
-      ::mmap(nullptr, sizeof *barrier_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-};
+using support::Barrier;
 
 enum class Guards { kept, removed };
 

@@ -37,4 +37,23 @@ TEST_CASE("a description changes no table") {
   CHECK(ddl == Repository<Bare>{sql.store(), "parcels"}.ddl());
 }
 
+struct Old {
+  int id = 0;
+};
+VALIDATES(Old, primary_key<&Old::id>)
+
+TEST_CASE("a new column gets its default despite a description or a format") {
+  support::SharedSql sql{"sqlite"};
+  const Repository<Old> old{sql.store(), "parcels"};
+  old.create_table();
+  REQUIRE(old.insert({1}).applied());
+  const Repository<Documented> parcels{sql.store(), "parcels"};
+  for (const auto& [problem, fix_sql] : parcels.verify_table()) {
+    CAPTURE(problem);
+    REQUIRE_THAT(fix_sql, Contains("DEFAULT"));
+    sql(fix_sql);
+  }
+  CHECK(parcels.find(1).value_or(Documented{.label = "none"}).label == "new");
+}
+
 }  // namespace described_columns_test

@@ -21,14 +21,15 @@ namespace validates::detail {
 constexpr bool judges_value_alone(const Description& rule) {
   // clang-format off
   constexpr std::string_view names[] = {
-      "absence", "acceptance", "allow_blank", "any_of", "as_warning", "between", "containing",
-      "date", "date_time", "distinct", "duration", "each", "each_key", "email", "ending_with",
-      "equals", "even", "exact_length", "exclusion", "finite", "greater_than",
-      "greater_than_or_equal_to", "hostname", "http_url", "idn_email", "in_turn", "inclusion",
-      "integer", "ipv4", "ipv6", "length", "less_than", "less_than_or_equal_to", "matches",
-      "max_bytes", "max_length", "min_bytes", "min_length", "multiple_of", "never_matches",
-      "none_of", "numeric", "odd", "other_than", "presence", "starting_with", "time", "unchecked",
-      "uri", "utf8", "uuid", "with_code", "with_message"};
+      "absence", "acceptance", "allow_blank", "any_of", "as_warning", "base64", "between", "cidr",
+      "containing", "date", "date_time", "described", "distinct", "duration", "e164", "each",
+      "each_key", "email", "ending_with", "equals", "even", "exact_length", "exclusion", "finite",
+      "greater_than", "greater_than_or_equal_to", "hostname", "http_url", "iban", "idn_email",
+      "in_turn", "inclusion", "integer", "ipv4", "ipv6", "length", "less_than",
+      "less_than_or_equal_to", "luhn", "matches", "max_bytes", "max_graphemes", "max_length",
+      "min_bytes", "min_length", "multiple_of", "never_matches", "none_of", "numeric", "odd",
+      "other_than", "presence", "starting_with", "time", "unchecked", "uri", "utf8", "uuid",
+      "with_code", "with_message"};
   // clang-format on
   return !any_rule(rule, [&](const Description& node) {
     for (const Param& param : node.params) {

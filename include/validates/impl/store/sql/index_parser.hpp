@@ -57,10 +57,9 @@ class FunctionTermParser {
     const Token& token = tokens[at];
     if (is_call(tokens, at)) return accepts_function(token.text.substr(token.text.rfind('.') + 1));
     if (at > 0 && tokens[at - 1].is("collate")) {
-      if (term_.folding != Folding::lower || token.text != ascii_collation_)
-        return token.is("nocase");
+      if (term_.folding != Folding::lower) return true;
       term_.folding = Folding::lower_ascii;
-      return true;
+      return token.text == ascii_collation_;
     }
     // The text is copied into queries, where a setting could change the meaning of these two.
     if (token.kind == Token::Kind::text)
