@@ -143,9 +143,10 @@ TEST_CASE("is::base64") {
 }
 
 TEST_CASE("is::max_graphemes counts what a reader sees") {
-  for (const std::string character :
+  for (const char* const spelling :
        {"a", "e\u0301\u0323", "\r\n", "\U0001F1E9\U0001F1EA", "\U0001F44D\U0001F3FD",
         "\U0001F468\u200d\U0001F469\u200d\U0001F467", "\u1112\u1161\u11ab", "\xFF"}) {
+    const std::string character = spelling;
     CAPTURE(character);
     const std::string two = character + character;
     CHECK(passes<is::max_graphemes<1>>(character));

@@ -6,6 +6,7 @@
 #include "support/summary.hpp"
 
 #include <catch2/catch.hpp>
+#include <range/v3/algorithm/stable_sort.hpp>
 
 #include <algorithm>
 #include <iterator>
@@ -104,9 +105,8 @@ void check_listings(const Repository<Ticket>& tickets) {
   const auto expected = [&](const auto& is_listed, const auto& place) {
     std::vector<Ticket> listed;
     std::copy_if(all.begin(), all.end(), std::back_inserter(listed), is_listed);
-    std::stable_sort(listed.begin(), listed.end(), [&](const Ticket& one, const Ticket& other) {
-      return place(one) < place(other);
-    });
+    ranges::stable_sort(
+        listed, [&](const Ticket& one, const Ticket& other) { return place(one) < place(other); });
     return ids_of(listed);
   };
   const auto by_due = [](const Ticket& ticket) { return ticket.due.value_or(99); };

@@ -78,14 +78,15 @@ struct Initialization<T, std::index_sequence<At...>> {
 template <class T, std::size_t Count>
 using InitializationBy = Initialization<T, std::make_index_sequence<Count>>;
 
-/// Returns the most initialisers that `T` takes, but stops counting just above the limit. Too few
-/// do not fit either, if a later member has no default.
+/// Holds for the most initialisers that `T` takes, and just above the limit. Too few do not fit
+/// either, if a later member has no default.
+template <class T, std::size_t Count>
+concept EndsCount = Count > max_plain_members || (InitializationBy<T, Count>::fits_braces() &&
+                                                  !InitializationBy<T, Count + 1>::fits_braces());
+
 template <class T, std::size_t Count = 0>
 constexpr std::size_t count_initializers() {
-  if constexpr (Count > max_plain_members) {
-    return Count;
-  } else if constexpr (InitializationBy<T, Count>::fits_braces() &&
-                       !InitializationBy<T, Count + 1>::fits_braces()) {
+  if constexpr (EndsCount<T, Count>) {
     return Count;
   } else {
     return count_initializers<T, Count + 1>();
@@ -153,6 +154,7 @@ template <class T>
 constexpr Obstacle find_obstacle_in_aggregate() {
   constexpr std::size_t count = member_count<T>;
   using Whole = InitializationBy<T, count>;
+  // NOLINTNEXTLINE(bugprone-branch-clone): each test compiles only if the earlier ones have failed.
   if constexpr (!Whole::fits_braces()) {
     return Obstacle::member_without_address;
   } else if constexpr (!Whole::template fits_parentheses<NoBase<T>>() ||

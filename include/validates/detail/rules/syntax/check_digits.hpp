@@ -15,14 +15,15 @@ constexpr bool is_luhn(std::string_view text) {
   int sum = 0;
   std::size_t count = 0;
   bool needs_digit = true;
-  for (auto c = text.rbegin(); c != text.rend(); ++c) {
-    if (ascii_digits.has(*c)) {
-      const int weighted = (*c - '0') * (count++ % 2 == 0 ? 1 : 2);
+  for (; !text.empty(); text.remove_suffix(1)) {
+    const char c = text.back();
+    if (ascii_digits.has(c)) {
+      const int weighted = (c - '0') * (count++ % 2 == 0 ? 1 : 2);
       sum = (sum + (weighted / 10) + (weighted % 10)) % 10;
-    } else if (needs_digit || (*c != ' ' && *c != '-')) {
+    } else if (needs_digit || (c != ' ' && c != '-')) {
       return false;
     }
-    needs_digit = !ascii_digits.has(*c);
+    needs_digit = !ascii_digits.has(c);
   }
   return !needs_digit && count >= 2 && sum == 0;
 }

@@ -86,7 +86,7 @@ inline std::string create_index(const Table& table, const Index& index, const Di
   const std::string_view kind = index.unique ? "key" : "idx";
   std::string name = library_name(table.name, kind, definition);
   while (session != nullptr && session->is_name_taken(table, name))
-    name = library_name(table.name, kind, definition + name);
+    name = library_name(table.name, kind, concatenate({definition, name}));
   return fmt::format("CREATE {}INDEX {}{}{}{}", index.unique ? "UNIQUE " : "",
                      online ? "CONCURRENTLY " : "", if_not_exists(table),
                      qualified(dialect.schema_on_index ? table.schema : "", name), definition);
