@@ -11,6 +11,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 /// What a person has typed into the order form, whether or not it makes an order.
 struct TypedOrder {
@@ -58,9 +59,9 @@ inline std::string page(const PageTexts& texts, std::string_view title, std::str
 inline std::string form_page(const TypedOrder& typed, const validates::Report& report,
                              const validates::Locale& locale) {
   const PageTexts& texts = texts_in(locale.name());
-  const auto errors_of = [&](std::string_view name) {
+  const auto messages = [&](const std::vector<validates::Error>& errors) {
     std::string text;
-    for (const validates::Error& error : validates::field_errors(report, name)) {
+    for (const validates::Error& error : errors) {
       text += text.empty() ? "" : "; ";
       text += error.code() == "key_reused" ? std::string{texts.placed_before}
                                            : locale.full_message(error);
@@ -70,7 +71,7 @@ inline std::string form_page(const TypedOrder& typed, const validates::Report& r
   // `control` has a place for its attributes, and one for its value.
   const auto field = [&](std::string_view name, std::string_view label, std::string_view control,
                          const std::optional<std::string>& value) {
-    const std::string errors = errors_of(name);
+    const std::string errors = messages(validates::field_errors(report, name));
     const std::string attributes =
         fmt::format(R"(id="{0}" name="{0}" aria-describedby="{0}-error" aria-invalid="{1}")", name,
                     !errors.empty());
@@ -79,22 +80,26 @@ inline std::string form_page(const TypedOrder& typed, const validates::Report& r
         name, label, fmt::format(fmt::runtime(control), attributes, escaped(value.value_or(""))),
         errors);
   };
-  // A browser drops the first line break of a textarea, which must therefore not be the note's.
+  // Each maxlength lies above its rule's limit, so that the rule explains itself. Together they
+  // keep the body within the server's 8,192 bytes, at up to nine bytes for each character. A
+  // browser drops the first line break of a textarea, which must therefore not be the note's.
   return page(
       texts, texts.title,
-      fmt::format(R"(<form method="post">
+      fmt::format(
+          R"(<form method="post">
 <p id="form-error" class="error" role="alert">{}</p>
 {}
 {}
 {}
 <p><button>{}</button></p>
 </form>)",
-                  errors_of(""),
-                  field("reference", texts.reference, R"(<input {} value="{}">)", typed.reference),
-                  field("quantity", texts.quantity, R"(<input {} inputmode="numeric" value="{}">)",
-                        typed.quantity),
-                  field("note", texts.note, "<textarea {}>\n{}</textarea>", typed.note),
-                  texts.submit));
+          messages(validates::other_errors(report, {"reference", "quantity", "note"})),
+          field("reference", texts.reference, R"(<input {} maxlength="100" value="{}">)",
+                typed.reference),
+          field("quantity", texts.quantity,
+                R"(<input {} maxlength="20" inputmode="numeric" value="{}">)", typed.quantity),
+          field("note", texts.note, "<textarea {} maxlength=\"500\">\n{}</textarea>", typed.note),
+          texts.submit));
 }
 
 inline std::string confirmation_page(const Order& order, const validates::Locale& locale) {

@@ -106,8 +106,9 @@ TEST_CASE("a typed number is read exactly or refused") {
   CHECK(read("age=1,5&weight=1,5&price=1.234,50") ==
         "age:comma_in_number weight:comma_in_number price:comma_in_number");
   CHECK_THAT(message("weight=1,5"), Contains("comma"));
-  for (const auto* age : {"1.5", "1.000", "1+000", "42x", "0x10", "2147483648", "1e99999999999"})
+  for (const auto* age : {"1.5", "x.000", "1+000", "42x", "0x10", "2147483648", "1e99999999999"})
     CHECK(read(std::string{"age="} + age) == "age:wrong_type");
+  CHECK(read("age=1.000&weight=1.000") == "age:point_in_integer");
   for (const auto* weight : {"NaN", "Infinity", "1e999"})
     CHECK(read(std::string{"weight="} + weight) == "weight:wrong_type");
   CHECK(read("price=0.001") == "price:wrong_type");
@@ -146,6 +147,9 @@ TEST_CASE("a form's lists come with brackets, with indexes or as repeated names"
   CHECK(read("days[1]=on") == R"({"days":[false,true,false]})");
   CHECK(read("days[3]=on") == "days:wrong_type");
   CHECK(read("flags[0]=0&flags[0]=1&flags[1]=0") == R"({"flags":[true,false]})");
+  CHECK(read("days[]=on&flags[]=0&flags[]=1&flags[]=0") ==
+        "days:needs_indexes flags:needs_indexes");
+  CHECK(read("days[]=&flags[]=") == "{}");
   CHECK(read("flags[1]=on") == "flags:needs_indexes");
   CHECK(read("tags[]=a&tags[0]=b") == "tags:needs_indexes");
   for (const auto* form : {"tags[x]=a", "tags[-1]=a", "tags[01]=a"})
@@ -192,6 +196,22 @@ TEST_CASE("an error has its field's name as the form sent it") {
   CHECK(field_name(of_a_write, {.scope = "order"}) == "order[lines][1][qty]");
 }
 
+TEST_CASE("a write's error can take the index that the form sent") {
+  validates::Report of_a_write;
+  of_a_write.add("lines[1].qty", "taken", "is taken");
+  const auto named = validates::with_field_names<Order>(
+      of_a_write, "o[lines][1][qty]=1&o[lines][7][qty]=1", {.scope = "o"});
+  CHECK(field_name(named[0]) == "o[lines][7][qty]");
+}
+
+TEST_CASE("the errors that no shown field has are found") {
+  const auto report = parse_form<Order>("age=x&tags=too+long&lines[999999999][qty]=1").report();
+  const auto others = other_errors(report, {"age", "tags[]", "lines[0][qty]"});
+  REQUIRE(others.size() == 1);
+  CHECK(others[0].code() == "index_too_large");
+  CHECK(other_errors(parse_form<Order>("%").report(), {"age"}).size() == 1);
+}
+
 TEST_CASE("a Rails form has a scope, and fields that are not the model's") {
   const std::string added = "utf8=%E2%9C%93&_method=patch&authenticity_token=a%2B%3D&commit=Save&";
   const auto report = validates::UnknownMembers::report;
@@ -233,6 +253,9 @@ TEST_CASE("a malformed form is refused with its cause") {
   CHECK_THAT(message("--x\r\nContent-Disposition: form-data; name=\"age\""), Contains("multipart"));
   for (const auto* form : {"tags[=a", "tags]=a", "[tags]=a", "a[b]c=1", "a[b[c]]=1"})
     CHECK_THAT(message(form), Contains("brackets"));
+  for (const auto* form : {"/search?page=2", "https://example.com/s?page=2&age=1"})
+    CHECK_THAT(message(form), Contains("pass only the query"));
+  CHECK(read("stock[a://b]=1&name=a://b") == R"({"name":"a://b","stock":{"a://b":1}})");
   CHECK(validates::http_status(parse_form<Order>("name=%")) == 400);
 }
 
@@ -252,7 +275,7 @@ TEST_CASE("a form beyond a limit is refused") {
   CHECK(read("extra" + repeated("[a]", 128) + "=1") == ":too_deep");
   CHECK(parse_form<Order>("extra" + repeated("[a]", 127) + "=1").ok());
   CHECK(read("age=3", {.max_depth = 1}) == R"({"age":3})");
-  CHECK(parse_form<Order>(repeated("x&", 10'000)).ok());
+  CHECK(parse_form<Order>(repeated("tags&", 10'000)).ok());
   CHECK(validates::http_status(parse_form<Order>(repeated("x&", 10'001))) == 413);
   CHECK(read(repeated("scores=x&", 5000), {.max_errors = 1}) ==
         "scores:wrong_type :too_many_errors");

@@ -15,6 +15,7 @@ de:
       missing: "fehlt"
       wrong_type: "hat den falschen Typ oder einen unzulässigen Wert"
       comma_in_number: "darf kein Komma enthalten"
+      point_in_integer: "darf keinen Punkt enthalten"
       duplicate_member: "ist mehrfach angegeben"
       unknown_member: "ist kein bekanntes Feld"
       not_allowed: "lässt sich nicht ändern"

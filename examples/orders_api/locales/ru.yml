@@ -19,6 +19,7 @@ ru:
       missing: "нужно указать"
       wrong_type: "неверный тип или недопустимое значение"
       comma_in_number: "нужно число без запятой"
+      point_in_integer: "нужно число без точки"
       duplicate_member: "указано несколько раз"
       unknown_member: "такого поля нет"
       not_allowed: "нельзя изменить"

@@ -26,7 +26,8 @@ struct FormOptions {
   /// This is the zone of each time that names none. Without it, such a time is an error.
   FormZone zone{};
   UnknownMembers unknown_members = UnknownMembers::ignore;
-  /// These fields are never reported as unknown, and neither are those that Rails and browsers add.
+  /// These fields are not the model's, and are never refused for that. Neither are those that
+  /// Rails, browsers and advertisers add.
   std::vector<std::string> ignored{};
   std::size_t max_bytes = JsonOptions{}.max_bytes;
   std::size_t max_fields = 10'000;

@@ -42,4 +42,16 @@ Validated<T> patch_form(T object, const Source& source, const FormOptions& optio
   return detail::ValidatedFactory::certify(std::move(object), std::move(report));
 }
 
+/// Gives each error of a later step, such as a write, the name that its field has in the form from
+/// which the `T` was read. Only the form knows that its second row is `lines[7]`.
+template <class T, class Source>
+[[nodiscard]] Report with_field_names(Report report, const Source& source,
+                                      const FormOptions& options = {}) {
+  detail::FormDocument form{options};
+  detail::add_source(form, source);
+  static_cast<void>(form.as_patch(detail::shape_of_form<T>()));
+  form.name_fields(report);
+  return report;
+}
+
 }  // namespace validates

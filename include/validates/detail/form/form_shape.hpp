@@ -30,6 +30,8 @@ struct FormShape {
   std::span<const JsonMember> members{};
   JsonTagText tag{};
   std::optional<std::size_t> fixed_size{};
+  /// True for a list that chooses the order of its items itself.
+  bool is_set = false;
 
   [[nodiscard]] const FormShape& content() const { return parts.front()(); }
 };
@@ -66,7 +68,8 @@ constexpr FormShape describe_for_form() {
   } else if constexpr (shape == Shape::array && FixedSize<T>) {
     return {.kind = shape, .parts = form_parts<ItemOf<T>>, .fixed_size = std::tuple_size_v<T>};
   } else if constexpr (shape == Shape::array) {
-    return {shape, form_parts<ItemOf<T>>};
+    constexpr bool is_set = requires { typename T::key_type; };
+    return {.kind = shape, .parts = form_parts<ItemOf<T>>, .is_set = is_set};
   } else {
     return {shape};
   }

@@ -48,10 +48,14 @@ enum class JsonKind : std::uint8_t {
 /// Says how a value came into a document. In JSON, every value is `given`.
 enum class JsonOrigin : std::uint8_t {
   given,
-  /// A form did not give the member. An existing member keeps its value, and a new one takes this
-  /// value, where null counts as absent.
+  /// A form did not give the member or the item. An existing one keeps its value, and a new one
+  /// takes this value, where null counts as absent. A member that has a default merges it into
+  /// that.
   implied,
+  /// A form's patch gave this map or `std::array`, whose absent parts keep their values.
+  partial,
   /// A form gave only empty fields of this object, which is no reason to fill an empty optional.
+  /// In all else it is `partial`.
   blank,
 };
 

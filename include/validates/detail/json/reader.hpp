@@ -120,6 +120,17 @@ class JsonReader : public ReadingErrors {
     return false;
   }
 
+  /// Returns whether a form may have left out parts of a container, which then keep their values.
+  static bool is_partial(const auto& value) {
+    return has_origin(value, JsonOrigin::partial) || has_origin(value, JsonOrigin::blank) ||
+           has_origin(value, JsonOrigin::implied);
+  }
+
+  /// Returns whether a map keeps the entries that `object` does not give.
+  static bool keeps_absent_entries(const auto& object, ReadMode mode) {
+    return mode == ReadMode::merge || (mode == ReadMode::revise && is_partial(object));
+  }
+
   template <class Value>
   void refuse(const Value& value, const ReadPlace& at, std::string (*expected)()) {
     if constexpr (std::same_as<Value, JsonValue>) {
@@ -132,7 +143,8 @@ class JsonReader : public ReadingErrors {
   void read_coded(const Value& value, T& target, ReadMode mode, const ReadPlace& at) {
     const std::size_t errors = report.size();
     const bool has_parts =
-        value.kind() == JsonKind::object || (value.kind() == JsonKind::array && NeedsMatching<T>);
+        value.kind() == JsonKind::object ||
+        (value.kind() == JsonKind::array && (NeedsMatching<T> || is_partial(value)));
     const bool merges = builds_on_target(mode) && has_parts;
     try {
       CodecColumnType<T> plain = merges ? Codec<T>::to_column(target) : CodecColumnType<T>{};
@@ -170,7 +182,7 @@ class JsonReader : public ReadingErrors {
   template <class Value, class T>
   void read_free_form(const Value& value, T& target, ReadMode mode, const ReadPlace& at) {
     if (value.kind() == JsonKind::object) {
-      const bool merges = mode == ReadMode::merge && target.is_object();
+      const bool merges = keeps_absent_entries(value, mode) && target.is_object();
       if (!merges) target = T::object();
       read(value, target.template get_ref<typename T::object_t&>(),
            merges ? mode : mode_for_new_value(mode), at);
@@ -228,7 +240,9 @@ class JsonReader : public ReadingErrors {
     }
     if (given.exists && (is_patch(mode) ? patch_assigns(given.value, at)
                                         : is_readable(member, given.value, mode))) {
-      read(given.value, get(object), mode, at);
+      const bool amends_default =
+          member.is_optional && has_origin(given.value, JsonOrigin::implied);
+      read(given.value, get(object), amends_default ? ReadMode::merge : mode, at);
     } else {
       handle_unassigned_member<T, Name>(given, object, get, mode, at);
     }
@@ -378,7 +392,11 @@ class JsonReader : public ReadingErrors {
          ++position) {
       if (tags[position].value == value.text()) return position;
     }
-    refuse_tag(tags, at);
+    if (value.kind() == JsonKind::refused) {
+      refuse(value, at, expected_value_text<std::string>);
+    } else {
+      refuse_tag(tags, at);
+    }
     return tags.size();
   }
 
@@ -420,11 +438,13 @@ class JsonReader : public ReadingErrors {
         (std::same_as<Key, std::string> || Integer<Key> || std::is_enum_v<Key>);
     const std::size_t errors = report.size();
     T before;
-    if (mode == ReadMode::revise) before.swap(target);
-    if (mode != ReadMode::merge) target.clear();
+    if (!keeps_absent_entries(object, mode)) {
+      if (mode == ReadMode::revise) before.swap(target);
+      target.clear();
+    }
     for (const auto& [name, value] : sorted_entries(object)) {
       if (is_over_limit()) break;
-      if (accepts_name(name, at)) read_entry(value, target, before, mode, at.of_key(name));
+      if (accepts_name(name, at)) read_entry(object, value, target, before, mode, at.of_key(name));
     }
     if (!path_matches_document && report.size() > errors) mark_unread(at);
   }
@@ -442,16 +462,17 @@ class JsonReader : public ReadingErrors {
 
   /// `before` has the entries that a map had before it was revised.
   template <class Value, class T>
-  void read_entry(const Value& value, T& map, T& before, ReadMode mode, const ReadPlace& at) {
+  void read_entry(const Value& object, const Value& value, T& map, T& before, ReadMode mode,
+                  const ReadPlace& at) {
     using Key = typename T::key_type;
     const std::size_t errors = report.size();
     Key key{};
     read_key(at.key, key, at);
     if (report.size() > errors) {
       mark_unread(*at.outer);
-    } else if (is_patch(mode) && value.kind() == JsonKind::null) {
+    } else if ((is_patch(mode) || is_partial(object)) && value.kind() == JsonKind::null) {
       map.erase(key);
-    } else if (mode != ReadMode::merge && map.contains(key)) {
+    } else if (!keeps_absent_entries(object, mode) && map.contains(key)) {
       fail(json_duplicate, at);
     } else if (const auto old = before.find(key); old != before.end()) {
       read(value, map.try_emplace(std::move(key), std::move(old->second)).first->second, mode, at);
@@ -467,10 +488,24 @@ class JsonReader : public ReadingErrors {
     if constexpr (std::same_as<Value, JsonValue> && HasItemsToMatch<T>) {
       if (builds_on_target(mode) || !purpose_.allowed.empty())
         return read_patched_array(array, target, mode, at);
+    } else if constexpr (std::same_as<Value, JsonValue> && FixedSize<T>) {
+      if (builds_on_target(mode) && is_partial(array)) return revise_items(array, target, at);
     }
     if (is_patch(mode) || mode == ReadMode::revise) mode = ReadMode::replace;
     fill_array(array, target, at, [&](const Value& value, auto& item, const ReadPlace& place) {
       read(value, item, mode, place);
+    });
+  }
+
+  /// Changes the items of a `std::array` that a form gives. `array` has a value for each item.
+  template <class T>
+  void revise_items(const JsonValue& array, T& target, const ReadPlace& at) {
+    std::size_t position = 0;
+    array.for_each_item([&](const JsonValue& item) {
+      if (item.origin() != JsonOrigin::implied)
+        read(item, target[position], ReadMode::revise, at.of_item(position));
+      ++position;
+      return !is_over_limit();
     });
   }
 
@@ -487,7 +522,10 @@ class JsonReader : public ReadingErrors {
       }
       const ItemMatch& match = matches[place.index];
       const JsonMember* const key = patched.keys[place.index];
-      if (match.kind == ItemMatch::Kind::continues) {
+      if (builds_on_target(mode) && value.origin() == JsonOrigin::implied) {
+        // The other items may have moved, so an absent one cannot be kept by its position.
+        fail(json_missing, place);
+      } else if (match.kind == ItemMatch::Kind::continues) {
         item = std::move(patched.old[match.old]);
         read(value, item, ReadMode::revise, place);
       } else if (match.kind == ItemMatch::Kind::repeats_key || (key && key->is_read_only)) {

@@ -35,6 +35,11 @@ class FieldList {
   void add_encoded(std::string_view text) {
     if (!has_room_for(text.size())) return;
     text = without_wrapping(text);
+    if (starts_with_address(text)) {
+      ++count_;
+      refuse_syntax("its name is like a URL; pass only the query, which follows the ?");
+      return;
+    }
     decoded_.reserve(text.size());
     fields.reserve(16);
     while (!text.empty() && refusal.ok()) {
@@ -66,6 +71,12 @@ class FieldList {
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     skip(text, '?');
     return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+  }
+
+  /// A browser escapes the slashes of a field's name.
+  static bool starts_with_address(std::string_view text) {
+    const std::string_view first_step = text.substr(0, text.find_first_of("=&["));
+    return first_step.starts_with('/') || first_step.find("://") != std::string_view::npos;
   }
 
   /// Returns nothing if an escape is malformed.
@@ -116,7 +127,7 @@ class FieldList {
     return refusal.ok();
   }
 
-  /// `value` is empty if it could not be decoded.
+  /// `value` is nullopt if it could not be decoded.
   void add(std::string_view name, std::optional<std::string_view> value) {
     const std::string_view scope = options_.scope;
     if (!value || !is_text(*value)) {

@@ -21,6 +21,9 @@ struct ListNaming {
   std::string_view shared_name{};
   /// True if the items are the values of one field, which the list's own errors are then about.
   bool is_one_field = false;
+  /// True for a set with indexes. Rules count its items in the set's order, so a position names no
+  /// field, and all errors are about the list.
+  bool is_reordered = false;
   /// Without a shared name, these are the items' indexes in the form.
   std::vector<std::uint64_t> indexes{};
 };

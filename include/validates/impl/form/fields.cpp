@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,6 +42,7 @@ std::string spell_field_name(const Error& error, std::string_view scope,
   std::string name{scope};
   for (const PathStep& step : steps) {
     const ListNaming* const list = find_list(lists, name);
+    if (list != nullptr && list->is_reordered) return name;
     if (name.empty()) {
       name = step.text;
     } else if (list != nullptr && !list->shared_name.empty()) {
@@ -69,6 +71,18 @@ std::vector<Error> field_errors(const Report& report, std::string_view name,
       found.push_back(error);
   }
   return found;
+}
+
+std::vector<Error> other_errors(const Report& report, const std::vector<std::string>& shown,
+                                const FormOptions& options) {
+  std::set<std::string_view> names;
+  for (const std::string& name : shown) names.insert(detail::without_empty_brackets(name));
+  std::vector<Error> others;
+  for (const Error& error : report) {
+    if (!names.contains(detail::without_empty_brackets(field_name(error, options))))
+      others.push_back(error);
+  }
+  return others;
 }
 
 }  // namespace validates

@@ -2,14 +2,15 @@
 
 #include <validates/detail/form/form_shape.hpp>
 #include <validates/detail/json/document.hpp>
-#include <validates/detail/json/reader.hpp>
 #include <validates/form/options.hpp>
 #include <validates/impl/form/field_names.hpp>
 #include <validates/impl/form/form_field.hpp>
 #include <validates/impl/form/form_refusals.hpp>
 #include <validates/impl/form/list_items.hpp>
 #include <validates/impl/form/node_list.hpp>
+#include <validates/impl/form/shape_queries.hpp>
 #include <validates/impl/form/typed_values.hpp>
+#include <validates/impl/form/unknown_fields.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -23,24 +24,33 @@ namespace validates::detail {
 /// Writes the JSON document that means the same as a form's fields, guided by the model's shape.
 ///
 /// Each `add_...` function that takes a shape appends exactly one value. It gets that value's
-/// fields, which are none if the value is absent, and may reorder them. `merges` is true in a
-/// patch, except inside a list, whose items are not merge patches.
+/// fields, which are none if the value is absent, and may reorder them.
 class FormConverter {
  public:
   /// These are the lists whose items the form does not name by their positions.
   std::vector<ListNaming> lists;
+  UnknownFields unknown;
 
-  explicit FormConverter(const FormOptions& options) : options_{options} {}
+  explicit FormConverter(const FormOptions& options) : unknown{options}, options_{options} {}
 
   /// The nodes point into the fields' texts and into this object.
   std::vector<JsonNode> convert(const FormShape& shape, FormFields fields, bool is_patch) {
     is_patch_ = is_patch;
     out_.nodes.reserve(2 * (fields.size() + shape.members.size()) + 1);
-    add_value(shape.kind == Shape::free_form ? free_map : shape, fields, is_patch);
+    add_value(shape.kind == Shape::free_form ? free_map : shape, fields, {.merges = is_patch});
     return std::move(out_.nodes);
   }
 
  private:
+  /// Says how the values around a value change its meaning.
+  struct Enclosure {
+    /// True in a patch, except inside a list, whose items are not merge patches.
+    bool merges = false;
+    /// True inside a patch's write-only member. A page cannot show the old values there, so an
+    /// empty field counts as absent.
+    bool is_secret = false;
+  };
+
   static const FormShape& free_value() {
     static constexpr FormShape shape{Shape::free_form};
     return shape;
@@ -50,65 +60,63 @@ class FormConverter {
   static constexpr FormShape free_list{Shape::array, free_parts};
   static constexpr FormShape tag_shape{Shape::enumeration};
 
-  Filling add_value(const FormShape& shape, FormFields fields, bool merges) {
+  FieldSummary add_value(const FormShape& shape, FormFields fields, Enclosure within) {
     switch (shape.kind) {
-      case Shape::nullable: return add_nullable(shape.content(), fields, merges);
-      case Shape::free_form: return add_free_form(fields, merges);
-      case Shape::array: return add_list(shape, fields);
+      case Shape::nullable: return add_nullable(shape.content(), fields, within);
+      case Shape::free_form: return add_free_form(fields, within);
+      case Shape::array: return add_list(shape, fields, within);
       case Shape::object:
       case Shape::variant:
-      case Shape::map: return add_named_parts(shape, fields, merges);
+      case Shape::map: return add_named_parts(shape, fields, within);
       default: return add_typed_value(out_, shape.kind, fields, options_.zone);
     }
   }
 
-  Filling add_nullable(const FormShape& content, FormFields fields, bool merges) {
+  FieldSummary add_nullable(const FormShape& content, FormFields fields, Enclosure within) {
     const std::size_t first = out_.nodes.size();
-    const Filling filling = fields.empty() ? Filling{} : add_value(content, fields, merges);
-    if (!fields.empty() && !filling.is_blank()) return filled;
-    if (is_patch_ && filling.has_absent_part) {
+    const FieldSummary summary =
+        fields.empty() ? FieldSummary{} : add_value(content, fields, within);
+    if (!fields.empty() && !summary.is_blank()) return value_entered;
+    if (is_patch_ && summary.has_absent_part) {
       // Emptying the optional would lose the parts that the form does not show.
       out_.nodes[first].origin = JsonOrigin::blank;
     } else {
       out_.nodes.resize(first);
       out_.add(JsonKind::null);
     }
-    return filling;
+    return summary;
   }
 
-  Filling add_free_form(FormFields fields, bool merges) {
-    if (fields.empty()) return add_nullable(free_value(), fields, merges);
+  FieldSummary add_free_form(FormFields fields, Enclosure within) {
+    if (fields.empty()) return add_nullable(free_value(), fields, within);
     if (fields.size() == 1 && fields[0].is_leaf())
       return add_typed_value(out_, Shape::text, fields, options_.zone);
-    return add_value(fields.back().next_step().empty() ? free_list : free_map, fields, merges);
+    return add_value(fields.back().next_step().empty() ? free_list : free_map, fields, within);
   }
 
   /// An empty field with the name of the whole, such as `address=`, gives none of its parts.
-  Filling add_named_parts(const FormShape& shape, FormFields all, bool merges) {
+  FieldSummary add_named_parts(const FormShape& shape, FormFields all, Enclosure within) {
     const FormFields fields =
         without(all, [](const FormField& field) { return field.is_leaf() && field.value.empty(); });
     if (std::ranges::any_of(fields, &FormField::is_leaf)) return out_.refuse_as_wrong_type();
     for (FormField& field : fields) field.take_step();
-    Filling filling;
-    if (shape.kind == Shape::object) filling = add_struct(shape, fields, merges);
-    if (shape.kind == Shape::variant) filling = add_variant(shape, fields, merges);
-    if (shape.kind == Shape::map) filling = add_map(shape.content(), fields, merges);
-    return fields.empty() && !all.empty() ? left_empty : filling;
+    FieldSummary summary;
+    if (shape.kind == Shape::object) summary = add_struct(shape, fields, within);
+    if (shape.kind == Shape::variant) summary = add_variant(shape, fields, within);
+    if (shape.kind == Shape::map) summary = add_map(shape.content(), fields, within);
+    return fields.empty() && !all.empty() ? left_empty : summary;
   }
 
-  static std::size_t position_in(const FormShape& shape, std::string_view name,
-                                 std::size_t expected = 0) {
-    return position_of_member(shape.members, name, expected, ReadMode::replace);
-  }
-
-  Filling add_struct(const FormShape& shape, FormFields fields, bool merges) {
+  FieldSummary add_struct(const FormShape& shape, FormFields fields, Enclosure within) {
     std::size_t expected = 0;
     for (FormField& field : fields) field.rank = expected = position_in(shape, field.key, expected);
     sort_into_groups(fields);
 
+    const bool is_whole_form = out_.nodes.empty();
+    const std::size_t given_count = fields.size();
     const std::size_t object = out_.open(JsonKind::object);
     std::size_t count = 0;
-    Filling filling;
+    FieldSummary summary;
     for (std::size_t position = 0; position < shape.members.size(); ++position) {
       const FormFields given = take_group_at(fields, position);
       const bool is_tag = position == shape.parts.size();
@@ -116,61 +124,91 @@ class FormConverter {
       const JsonMember& member = shape.members[position];
       const FormShape& part = is_tag ? tag_shape : shape.parts[position]();
       const std::size_t before = out_.nodes.size();
-      filling |= given.empty() ? add_absent_member(member, part, merges)
-                               : add_member(member, part, given, merges);
+      summary |= given.empty() ? add_absent_member(member, part, within)
+                               : add_member(member, part, given, within);
       if (out_.nodes.size() > before) ++count;
     }
+    for (const FormField& field : fields) unknown.check(field, shape.members);
+    if (is_whole_form && fields.size() == given_count) unknown.check_whole_form(fields);
     while (!fields.empty() && options_.unknown_members == UnknownMembers::report) {
-      const FormField& unknown = take_group(fields).front();
-      if (is_ignored(unknown)) continue;
-      out_.add_text(unknown.key);
-      filling |= out_.refuse_as_wrong_type();
+      const FormField& field = take_group(fields).front();
+      if (unknown.is_ignored(field)) continue;
+      out_.add_text(field.key);
+      summary |= out_.refuse_as_wrong_type();
       ++count;
     }
     out_.close(object, count);
-    return filling;
-  }
-
-  [[nodiscard]] bool is_ignored(const FormField& field) const {
-    static constexpr std::string_view added_by_others[] = {
-        "authenticity_token", "_method", "utf8", "commit", "button", "_charset_"};
-    const auto is_its_name = [&](std::string_view name) { return name == field.name_so_far(); };
-    return std::ranges::any_of(added_by_others, is_its_name) ||
-           std::ranges::any_of(options_.ignored, is_its_name);
+    return summary;
   }
 
   /// A browser sends nothing for an unchecked box or an empty selection, and so may send nothing
   /// for a whole struct. A patch lists its other absent members too, so that an item keeps them.
-  Filling add_absent_member(const JsonMember& member, const FormShape& shape, bool merges) {
+  FieldSummary add_absent_member(const JsonMember& member, const FormShape& shape,
+                                 Enclosure within) {
     if (member.is_read_only) return {};
-    const bool is_checkbox = shape.kind == Shape::boolean;
-    const bool has_value = is_checkbox || (shape.kind >= Shape::object && !member.is_optional);
-    if (has_value || is_patch_) {
+    const bool has_required_parts = shape.kind >= Shape::object && !member.is_optional;
+    if (has_required_parts || is_patch_ || has_checkbox(shape)) {
       out_.add_text(member.json_name);
       const std::size_t first = out_.nodes.size();
-      has_value ? add_value(shape, {}, merges) : add_nullable(shape, {}, merges);
+      if (has_required_parts) {
+        add_value(shape, {}, within);
+      } else {
+        add_unchecked(shape);
+      }
       out_.nodes[first].origin = JsonOrigin::implied;
     }
     return {.has_absent_part = true};
   }
 
-  Filling add_member(const JsonMember& member, const FormShape& shape, FormFields fields,
-                     bool merges) {
+  /// Adds a value that unchecks the boxes of a default, and leaves the rest of it alone.
+  void add_unchecked(const FormShape& shape) {
+    if (!has_checkbox(shape)) {
+      out_.add(JsonKind::null).origin = JsonOrigin::implied;
+    } else if (shape.kind == Shape::boolean) {
+      out_.add(JsonKind::boolean);
+    } else if (shape.fixed_size) {
+      const std::size_t size = *shape.fixed_size;
+      const std::size_t array = out_.open(JsonKind::array);
+      for (std::size_t at = 0; at < size; ++at) add_unchecked(shape.content());
+      out_.close(array, size);
+      out_.nodes[array].origin = JsonOrigin::partial;
+    } else {
+      const std::size_t object = out_.open(JsonKind::object);
+      std::size_t count = 0;
+      for (std::size_t at = 0; at < shape.parts.size(); ++at) {
+        if (shape.members[at].is_read_only) continue;
+        out_.add_text(shape.members[at].json_name);
+        add_unchecked(shape.parts[at]());
+        ++count;
+      }
+      out_.close(object, count);
+    }
+  }
+
+  FieldSummary add_member(const JsonMember& member, const FormShape& shape, FormFields fields,
+                          Enclosure within) {
+    const bool starts_secret =
+        is_patch_ && !within.is_secret && member.is_write_only && !member.is_read_only;
+    within.is_secret = within.is_secret || starts_secret;
     out_.add_text(member.json_name);
     const std::size_t first = out_.nodes.size();
-    const Filling filling = add_value(shape, fields, merges);
-    if (!filling.is_blank()) return filling;
+    FieldSummary summary = add_value(shape, fields, within);
+    if (!summary.is_blank()) return summary;
 
+    summary.has_absent_part = summary.has_absent_part || within.is_secret;
     JsonNode& value = out_.nodes[first];
     const bool is_missing = value.kind == JsonKind::refused;
     if (is_missing) value = JsonNode{};
-    if (is_patch_ && member.is_write_only && !member.is_read_only) {
-      // A page cannot show a write-only value, so its field is empty unless it is to change.
+    if (starts_secret && shape.kind == Shape::text) {
+      // A new struct takes the empty text, as it does outside a patch.
       value.origin = JsonOrigin::implied;
-    } else if (!merges && (is_missing || member.is_read_only)) {
+    } else if (within.is_secret) {
+      out_.nodes.resize(first - 1);
+      add_absent_member(member, shape, within);
+    } else if (!within.merges && (is_missing || member.is_read_only)) {
       out_.nodes.resize(first - 1);
     }
-    return filling;
+    return summary;
   }
 
   /// Returns the alternative that the tag names. A patch may leave the tag out, and its fields are
@@ -189,55 +227,61 @@ class FormConverter {
     return nullptr;
   }
 
-  Filling add_variant(const FormShape& shape, FormFields fields, bool merges) {
+  FieldSummary add_variant(const FormShape& shape, FormFields fields, Enclosure within) {
     const std::string_view tag_name = shape.content().tag.name;
     const FormField* tag = nullptr;
     for (const FormField& field : fields) {
       if (field.key == tag_name) tag = &field;
     }
-    Filling filling{.has_absent_part = tag == nullptr};
-    if (const FormShape* const chosen = choose_alternative(shape, fields, tag, merges))
-      return filling |= add_struct(*chosen, fields, merges);
+    FieldSummary summary{.has_absent_part = tag == nullptr};
+    const FormShape* const chosen = choose_alternative(shape, fields, tag, within.merges);
+    const auto is_unambiguous = [&](const FormField& field) {
+      return tag != nullptr || alternatives_agree(shape, *chosen, field.key);
+    };
+    if (chosen != nullptr && std::ranges::all_of(fields, is_unambiguous))
+      return summary |= add_struct(*chosen, fields, within);
 
     // The reader refuses the tag as missing, or else lists the values that it may have.
-    const bool has_tag = merges || (tag != nullptr && !tag->value.empty());
+    const bool has_tag = within.merges || (tag != nullptr && !tag->value.empty());
     const std::size_t object = out_.open(JsonKind::object);
     if (has_tag) {
       out_.add_text(tag_name);
-      out_.refuse_as_wrong_type();
+      chosen != nullptr ? out_.refuse(form_missing_tag) : out_.refuse_as_wrong_type();
     }
     out_.close(object, has_tag ? 1 : 0);
     const auto is_empty = [](const FormField& field) { return field.value.empty(); };
-    return filling |= std::ranges::all_of(fields, is_empty) ? left_empty : filled;
+    return summary |= std::ranges::all_of(fields, is_empty) ? left_empty : value_entered;
   }
 
-  Filling add_map(const FormShape& content, FormFields fields, bool merges) {
+  FieldSummary add_map(const FormShape& content, FormFields fields, Enclosure within) {
     sort_into_groups(fields);
     const std::size_t object = out_.open(JsonKind::object);
     std::size_t count = 0;
-    Filling filling{.has_absent_part = true};
-    for (; !fields.empty(); ++count) {
+    FieldSummary summary{.has_absent_part = true};
+    while (!fields.empty()) {
       const FormFields entry = take_group(fields);
       out_.add_text(entry.front().key);
       const std::size_t first = out_.nodes.size();
-      const Filling value = add_value(content, entry, merges);
+      const FieldSummary value = add_value(content, entry, within);
+      summary |= value;
+      if (within.is_secret && value.is_blank()) {
+        out_.nodes.resize(first - 1);
+        continue;
+      }
       // In a patch, null removes the entry.
-      if (merges && value.is_blank() && out_.nodes[first].kind == JsonKind::refused)
+      if (is_patch_ && value.is_blank() && out_.nodes[first].kind == JsonKind::refused)
         out_.nodes[first] = JsonNode{};
-      filling |= value;
+      ++count;
     }
     out_.close(object, count);
-    return filling;
-  }
-
-  static Shape kind_inside_optionals(const FormShape& shape) {
-    return shape.kind == Shape::nullable ? kind_inside_optionals(shape.content()) : shape.kind;
+    if (is_patch_) out_.nodes[object].origin = JsonOrigin::partial;
+    return summary;
   }
 
   /// An empty value without an index is no item, unless positions matter. That drops the hidden
   /// field which Rails puts before a multiple selection.
-  Filling add_list(const FormShape& shape, FormFields all) {
-    if (all.empty()) return add_items(shape, all);
+  FieldSummary add_list(const FormShape& shape, FormFields all, Enclosure within) {
+    if (all.empty()) return add_items(shape, all, within, false);
     ListNaming naming{.list = all[0].name_so_far()};
     for (FormField& field : all) field.take_step();
     const auto has_no_index = [](const FormField& field) { return field.key.empty(); };
@@ -246,14 +290,17 @@ class FormConverter {
       naming.shared_name = all.back().name_so_far();
       naming.is_one_field = all.back().is_leaf();
     }
-    const bool positions_matter = shape.fixed_size || shape.content().kind == Shape::nullable;
+    naming.is_reordered = has_indexes && shape.is_set;
+    const FormShape& item = inside_optionals(shape.content());
+    const bool positions_matter =
+        !has_indexes && item.kind != Shape::boolean &&
+        (shape.content().kind == Shape::nullable || (shape.fixed_size && all.size() > 1));
     const FormFields fields = without(all, [&](const FormField& field) {
-      return has_no_index(field) && field.is_leaf() && field.value.empty() &&
-             (has_indexes || !positions_matter);
+      return has_no_index(field) && field.is_leaf() && field.value.empty() && !positions_matter;
     });
 
     const JsonRefusal* const refusal =
-        has_indexes ? rank_by_index(fields, large_index_) : rank_by_occurrence(fields);
+        has_indexes ? rank_by_index(fields, large_index_) : rank_unindexed(item, fields);
     if (refusal != nullptr) return out_.refuse(*refusal);
     sort_into_groups(fields);
     if (has_indexes && !shape.fixed_size) {
@@ -261,31 +308,46 @@ class FormConverter {
         naming.indexes.push_back(take_group(rest).front().rank);
     }
     const bool has_gaps = !naming.indexes.empty() && naming.indexes.back() >= naming.indexes.size();
-    const Shape item = kind_inside_optionals(shape.content());
-    if (has_gaps && item == Shape::boolean) return out_.refuse(form_checkbox_gap);
-    if (!has_indexes && !fields.empty() && item == Shape::array)
-      return out_.refuse(form_uneven_rows);
-    if (has_gaps || !has_indexes) lists.push_back(std::move(naming));
+    if (has_gaps && item.kind == Shape::boolean) return out_.refuse(form_checkbox_gap);
+    if (has_gaps || !has_indexes || shape.is_set) lists.push_back(std::move(naming));
 
-    Filling filling = add_items(shape, fields);
-    filling.has_empty_field = filling.has_empty_field || fields.size() < all.size();
-    return filling;
+    // The hidden field says that the page shows the whole list.
+    const bool has_hidden_field = fields.size() < all.size();
+    const bool is_partial =
+        is_patch_ && shape.fixed_size && (!has_hidden_field || within.is_secret);
+    FieldSummary summary = add_items(shape, fields, within, is_partial);
+    if (has_hidden_field && fields.empty()) return left_empty;
+    return summary |= {.has_empty_field = has_hidden_field};
   }
 
-  /// An array of fixed size has each item at its index. Any other list closes its gaps.
-  Filling add_items(const FormShape& shape, FormFields fields) {
+  /// An array of fixed size has each item at its index, and keeps its absent items if it
+  /// `is_partial`. Any other list closes its gaps.
+  FieldSummary add_items(const FormShape& shape, FormFields fields, Enclosure within,
+                         bool is_partial) {
     if (shape.fixed_size && !fields.empty() && fields.back().rank >= *shape.fixed_size)
       return out_.refuse_as_wrong_type();
+    within.merges = false;
     const std::size_t array = out_.open(JsonKind::array);
     std::size_t count = 0;
-    Filling filling;
+    FieldSummary summary;
     for (; !fields.empty() || count < shape.fixed_size.value_or(0); ++count) {
       const FormFields item = shape.fixed_size ? take_group_at(fields, count) : take_group(fields);
-      filling |= add_value(shape.content(), item, false);
+      const std::size_t first = out_.nodes.size();
+      const FieldSummary value = add_value(shape.content(), item, within);
+      summary |= value;
+      const bool is_unchanged_secret = within.is_secret && value.is_blank();
+      if (is_partial && (item.empty() || is_unchanged_secret)) {
+        out_.nodes[first].origin = JsonOrigin::implied;
+        summary.has_absent_part = true;
+      } else if (is_unchanged_secret) {
+        // The list is replaced, so the old item cannot be kept.
+        out_.nodes.resize(first);
+        out_.refuse(form_missing);
+      }
     }
     out_.close(array, count);
-    filling.has_absent_part = false;
-    return filling;
+    if (is_partial) out_.nodes[array].origin = JsonOrigin::partial;
+    return summary;
   }
 
   const FormOptions& options_;

@@ -18,7 +18,8 @@ struct FormDocument::State {
 
   ParsedDocument convert(const FormShape& shape, bool is_patch) {
     if (!list.refusal.ok()) return {.report = std::move(list.refusal)};
-    return {.nodes = converter.convert(shape, list.fields, is_patch)};
+    std::vector<JsonNode> nodes = converter.convert(shape, list.fields, is_patch);
+    return {.nodes = std::move(nodes), .report = std::move(converter.unknown.refusal)};
   }
 
   const FormOptions& options;
@@ -58,6 +59,7 @@ void FormDocument::name_fields(Report& report) {
   std::ranges::stable_sort(lists, {}, &ListNaming::list);
   for (std::vector<Error>* errors : {&Internals::errors(report), &Internals::warnings(report)}) {
     for (Error& error : *errors) {
+      if (!error.param(form_field_param).empty()) continue;
       const std::string name = spell_field_name(error, state_->options.scope, lists);
       if (!name.empty()) Internals::data(error).add({form_field_param, name});
     }

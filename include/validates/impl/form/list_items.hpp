@@ -4,6 +4,7 @@
 #include <validates/detail/json/document.hpp>
 #include <validates/impl/form/form_field.hpp>
 #include <validates/impl/form/form_refusals.hpp>
+#include <validates/impl/form/shape_queries.hpp>
 
 #include <algorithm>
 #include <charconv>
@@ -51,6 +52,15 @@ inline const JsonRefusal* rank_by_occurrence(FormFields fields) {
     }
   }
   return nullptr;
+}
+
+/// Ranks fields without indexes, unless their order cannot tell the items apart.
+inline const JsonRefusal* rank_unindexed(const FormShape& item, FormFields fields) {
+  if (fields.empty()) return nullptr;
+  if (item.kind == Shape::array) return &form_uneven_rows;
+  const auto is_checkbox = [&](const FormField& field) { return is_checkbox_of(item, field); };
+  return std::ranges::all_of(fields, is_checkbox) ? &form_unindexed_checkboxes
+                                                  : rank_by_occurrence(fields);
 }
 
 }  // namespace validates::detail

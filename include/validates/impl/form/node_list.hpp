@@ -13,24 +13,25 @@
 namespace validates::detail {
 
 /// Says what the fields of one value held. An unchecked checkbox sets none of these.
-struct Filling {
-  bool has_value = false;
+struct FieldSummary {
+  /// True if a field is not empty, or a box is checked.
+  bool has_entered_value = false;
   bool has_empty_field = false;
   /// True if the value has a part that no field gave.
   bool has_absent_part = false;
 
-  [[nodiscard]] bool is_blank() const { return has_empty_field && !has_value; }
+  [[nodiscard]] bool is_blank() const { return has_empty_field && !has_entered_value; }
 
-  Filling& operator|=(Filling other) {
-    has_value = has_value || other.has_value;
+  FieldSummary& operator|=(FieldSummary other) {
+    has_entered_value = has_entered_value || other.has_entered_value;
     has_empty_field = has_empty_field || other.has_empty_field;
     has_absent_part = has_absent_part || other.has_absent_part;
     return *this;
   }
 };
 
-inline constexpr Filling filled{.has_value = true};
-inline constexpr Filling left_empty{.has_empty_field = true};
+inline constexpr FieldSummary value_entered{.has_entered_value = true};
+inline constexpr FieldSummary left_empty{.has_empty_field = true};
 
 /// The nodes of a document that is being written, and the texts that were made for them.
 class NodeList {
@@ -41,15 +42,15 @@ class NodeList {
   void add_text(std::string_view text) { nodes.push_back(JsonNode::of_text(text)); }
   void add_copy(std::string text) { add_text(texts_.emplace_front(std::move(text))); }
 
-  Filling refuse(const JsonRefusal& refusal) {
+  FieldSummary refuse(const JsonRefusal& refusal) {
     add(JsonKind::refused).refusal = &refusal;
-    return filled;
+    return value_entered;
   }
 
   /// Adds a value that fits no type, for which the reader says what the member takes.
-  Filling refuse_as_wrong_type() {
+  FieldSummary refuse_as_wrong_type() {
     add(JsonKind::other);
-    return filled;
+    return value_entered;
   }
 
   /// Starts an array or an object, and returns its position for `close`.

@@ -58,20 +58,20 @@ inline std::optional<bool> checkbox_state(std::string_view text) {
   return std::nullopt;
 }
 
-inline Filling add_checkbox(NodeList& out, std::string_view text) {
+inline FieldSummary add_checkbox(NodeList& out, std::string_view text) {
   const std::optional<bool> state = text.empty() ? false : checkbox_state(text);
   if (!state) return out.refuse_as_wrong_type();
   out.add(JsonKind::boolean).integer = *state ? 1 : 0;
-  return {.has_value = *state};
+  return {.has_entered_value = *state};
 }
 
-inline Filling add_typed_number(NodeList& out, Shape kind, std::string_view text) {
+inline FieldSummary add_typed_number(NodeList& out, Shape kind, std::string_view text) {
   std::int64_t whole = 0;
   const char* const end = text.data() + text.size();
   if (const auto [stop, error] = std::from_chars(text.data(), end, whole);
       stop == end && error == std::errc{}) {
     out.add(JsonKind::integer).integer = whole;
-    return filled;
+    return value_entered;
   }
   static constexpr CharacterSet number_with_comma = ascii_digits.with("+-., ");
   if (text.find(',') != std::string_view::npos && number_with_comma.contains_all(text))
@@ -79,14 +79,15 @@ inline Filling add_typed_number(NodeList& out, Shape kind, std::string_view text
   // Where a whole number is asked for, "1.000" is more likely a thousand than one.
   const bool may_be_thousands = kind == Shape::integer && text.size() > 4 && end[-4] == '.' &&
                                 ascii_digits.contains_all(text.substr(text.size() - 3));
-  if (may_be_thousands || !Decimal{text}.ok()) return out.refuse_as_wrong_type();
+  if (may_be_thousands && number_with_comma.contains_all(text)) return out.refuse(form_point);
+  if (!Decimal{text}.ok()) return out.refuse_as_wrong_type();
   out.add(JsonKind::real).real = parse_real(text).value_or(0);
   out.add_text(text);
-  return filled;
+  return value_entered;
 }
 
 /// A `datetime-local` input sends no zone, and no seconds unless it has some.
-inline Filling add_typed_time(NodeList& out, std::string_view text, const FormZone& zone) {
+inline FieldSummary add_typed_time(NodeList& out, std::string_view text, const FormZone& zone) {
   using namespace std::chrono;
   TimeReader reader{text};
   const days date{reader.date()};
@@ -96,7 +97,7 @@ inline Filling add_typed_time(NodeList& out, std::string_view text, const FormZo
   const bool has_fraction_of_minute = text.find('.') == std::string_view{"2025-03-04T09:30"}.size();
   if (!reader.read_all() || has_fraction_of_minute) {
     out.add_text(text);
-    return filled;
+    return value_entered;
   }
   if (is_local && !zone) return out.refuse(form_missing_zone);
   const local_seconds on_clock{date + floor<seconds>(time)};
@@ -107,7 +108,7 @@ inline Filling add_typed_time(NodeList& out, std::string_view text, const FormZo
   if (midnight < sys_days{year{0} / 1 / 1} || midnight > sys_days{year{9999} / 12 / 31})
     return out.refuse_as_wrong_type();
   out.add_copy(instant_text(midnight, *instant - midnight + time % seconds{1}));
-  return filled;
+  return value_entered;
 }
 
 /// Rails puts a hidden field before a checkbox or a group of radio buttons, so that the form has
@@ -120,14 +121,15 @@ inline bool starts_with_hidden_field(Shape kind, FormFields fields) {
 }
 
 /// Adds the one value of a member that is not a struct or a container. `fields` may be empty.
-inline Filling add_typed_value(NodeList& out, Shape kind, FormFields fields, const FormZone& zone) {
+inline FieldSummary add_typed_value(NodeList& out, Shape kind, FormFields fields,
+                                    const FormZone& zone) {
   if (!std::ranges::all_of(fields, &FormField::is_leaf)) return out.refuse_as_wrong_type();
   if (fields.size() > 1 && !starts_with_hidden_field(kind, fields))
     return out.refuse(form_duplicate);
   std::string_view text = fields.empty() ? "" : fields.back().value;
   if (kind == Shape::text && !fields.empty()) {
     add_typed_text(out, text);
-    return text.empty() ? left_empty : filled;
+    return text.empty() ? left_empty : value_entered;
   }
   text = without_white_space(text);
   if (text.empty()) {
@@ -140,7 +142,7 @@ inline Filling add_typed_value(NodeList& out, Shape kind, FormFields fields, con
     case Shape::real:
     case Shape::decimal: return add_typed_number(out, kind, text);
     case Shape::time: return add_typed_time(out, text, zone);
-    default: out.add_text(text); return filled;
+    default: out.add_text(text); return value_entered;
   }
 }
 
