@@ -137,11 +137,11 @@ TEST_CASE("a form that asks for a change in the spelling of Rails is refused") {
   CHECK(patch("hours[0]=9&other_attributes[0]=1&other(1i)=1") == "{}");
 }
 
-TEST_CASE("a form without a known field is refused, unless its fields are ignored") {
+TEST_CASE("a form whose scope has been forgotten is refused") {
   CHECK(patch("_method=patch&plan[hours][0]=3") == "plan[hours][0]:no_known_field");
-  CHECK(validates::http_status(patched_plan("x=1")) == 422);
+  CHECK(validates::http_status(patched_plan("plan[hours][0]=3")) == 422);
   CHECK(patch("_method=patch&utm_source=mail") == "{}");
-  CHECK(parse_form<form_shop::Order>("csrf=1", {.ignored = {"csrf"}}).ok());
+  CHECK(parse_form<form_shop::Order>("csrf=1").ok());
   CHECK(parse_form<form_shop::Order>("csrf=1", {.scope = "order"}).ok());
 }
 

@@ -236,7 +236,7 @@ class JsonReader : public ReadingErrors {
     if (given.exists && has_origin(given.value, JsonOrigin::implied)) {
       if (builds_on_target(mode)) return;
       given.exists =
-          given.value.kind() != JsonKind::null && !(member.is_unseen() && mode == ReadMode::echo);
+          given.value.kind() != JsonKind::null && (!member.is_unseen() || mode != ReadMode::echo);
     }
     if (given.exists && (is_patch(mode) ? patch_assigns(given.value, at)
                                         : is_readable(member, given.value, mode))) {

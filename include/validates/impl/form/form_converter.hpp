@@ -129,7 +129,8 @@ class FormConverter {
       if (out_.nodes.size() > before) ++count;
     }
     for (const FormField& field : fields) unknown.check(field, shape.members);
-    if (is_whole_form && fields.size() == given_count) unknown.check_whole_form(fields);
+    if (is_whole_form && fields.size() == given_count)
+      unknown.check_whole_form(fields, shape.members);
     while (!fields.empty() && options_.unknown_members == UnknownMembers::report) {
       const FormField& field = take_group(fields).front();
       if (unknown.is_ignored(field)) continue;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <tuple>
 
+#include <boost/sort/spinsort/spinsort.hpp>
+
 namespace validates::detail {
 
 /// One decoded field. Its name is well formed, and is read from left to right, a step at a time:
@@ -46,7 +48,7 @@ inline void sort_into_groups(FormFields fields) {
     return std::tie(one.rank, one.key) < std::tie(other.rank, other.key);
   };
   if (!std::is_sorted(fields.begin(), fields.end(), comes_first))
-    std::stable_sort(fields.begin(), fields.end(), comes_first);
+    boost::sort::spinsort(fields.begin(), fields.end(), comes_first);
 }
 
 /// Removes and returns the first group of sorted fields.

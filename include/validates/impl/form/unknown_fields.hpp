@@ -18,7 +18,7 @@ inline constexpr ErrorKind form_unsupported_field{
     "unsupported_field", "the field %{form_field} cannot be used: %{reason}"};
 inline constexpr ErrorKind form_no_known_field{
     "no_known_field",
-    "the form has no known field; is a scope missing, or should %{form_field} be ignored?"};
+    "the form has no known field, and %{form_field} looks as if the option scope is missing"};
 
 /// Judges the fields that name no member of their struct. It refuses the whole form at the first
 /// one that asks for a change, since ignoring that field would look like success. The step that
@@ -31,10 +31,9 @@ class UnknownFields {
 
   [[nodiscard]] bool is_ignored(const FormField& field) const {
     static constexpr std::string_view added_by_others[] = {
-        "authenticity_token", "_method", "utf8",   "commit", "button",
-        "_charset_",          "gclid",   "fbclid", "msclkid"};
+        "authenticity_token", "_method", "utf8", "commit", "button", "_charset_"};
     const auto is_its_name = [&](std::string_view name) { return name == field.name_so_far(); };
-    return field.name.starts_with("utm_") || std::ranges::any_of(added_by_others, is_its_name) ||
+    return std::ranges::any_of(added_by_others, is_its_name) ||
            std::ranges::any_of(options_.ignored, is_its_name);
   }
 
@@ -54,22 +53,27 @@ class UnknownFields {
     }
   }
 
-  /// Refuses a form whose fields are all unknown, unless they are ignored or will be reported.
-  void check_whole_form(FormFields fields) {
-    if (options_.unknown_members == UnknownMembers::report) return;
+  /// Takes a form whose fields are all unknown. It refuses one that names a member a level too
+  /// deep.
+  void check_whole_form(FormFields fields, std::span<const JsonMember> members) {
     for (const FormField& field : fields) {
-      if (refusal.ok() && !is_ignored(field))
+      if (refusal.ok() && !is_ignored(field) && find_member(members, field.next_step()) != nullptr)
         Internals::add(refusal, form_no_known_field, {}).add({form_field_param, field.name});
     }
   }
 
  private:
+  static const JsonMember* find_member(std::span<const JsonMember> members, std::string_view name) {
+    const auto member = std::ranges::find_if(members, [&](const JsonMember& one) {
+      return one.json_name == name || one.declared.member == name;
+    });
+    return member == members.end() ? nullptr : &*member;
+  }
+
   void refuse_if_member(const FormField& field, std::string_view stem,
                         std::span<const JsonMember> members, std::string_view advice) {
-    const auto member = std::ranges::find_if(members, [&](const JsonMember& one) {
-      return one.json_name == stem || one.declared.member == stem;
-    });
-    if (member == members.end()) return;
+    const JsonMember* const member = find_member(members, stem);
+    if (member == nullptr) return;
     std::string name{field.name_so_far()};
     name.replace(name.rfind(field.key), field.key.size(), member->json_name);
     refuse(field, name.insert(0, advice));

@@ -51,11 +51,11 @@ class DuplicateSearch {
       const auto found = holders_.find(digest);
       if (found == holders_.end()) return;
       Holder& first = found->second;
-      store::Row key = store::project(row, table_.primary_key);
+      const store::Row key = store::project(row, table_.primary_key);
       if (first.key == key) return;
       const Verdict verdict =
           first.key.empty() ? Verdict::first_has_left : judge(which, first.key, row);
-      if (verdict == Verdict::first_has_left) first = {std::move(key)};
+      if (verdict == Verdict::first_has_left) first = {key};
       if (verdict != Verdict::duplicates) return;
       if (!std::exchange(first.is_reported, true)) report(first.key, which);
       report(key, which);
