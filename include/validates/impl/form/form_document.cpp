@@ -11,8 +11,6 @@
 #include <utility>
 #include <vector>
 
-#include <boost/sort/spinsort/spinsort.hpp>
-
 namespace validates::detail {
 
 struct FormDocument::State {
@@ -58,9 +56,7 @@ const JsonOptions& FormDocument::json_options() const { return state_->json_opti
 void FormDocument::name_fields(Report& report) {
   if (report.ok() && report.warnings().empty()) return;
   std::vector<ListNaming>& lists = state_->converter.lists;
-  boost::sort::spinsort(
-      lists.begin(), lists.end(),
-      [](const ListNaming& one, const ListNaming& other) { return one.list < other.list; });
+  std::ranges::sort(lists, {}, &ListNaming::list);
   for (std::vector<Error>* errors : {&Internals::errors(report), &Internals::warnings(report)}) {
     for (Error& error : *errors) {
       if (!error.param(form_field_param).empty()) continue;

@@ -7,8 +7,6 @@
 #include <string_view>
 #include <tuple>
 
-#include <boost/sort/spinsort/spinsort.hpp>
-
 namespace validates::detail {
 
 /// One decoded field. Its name is well formed, and is read from left to right, a step at a time:
@@ -21,6 +19,8 @@ struct FormField {
   /// The fields of one member, item or entry have the same `rank` and `key`.
   std::uint64_t rank = 0;
   std::string_view key{};
+  /// This keeps the fields of a group in their order while they are sorted.
+  std::size_t position = 0;
 
   [[nodiscard]] bool is_leaf() const { return read == name.size(); }
   [[nodiscard]] std::string_view name_so_far() const { return name.substr(0, read); }
@@ -44,11 +44,12 @@ using FormFields = std::span<FormField>;
 
 /// Brings the fields of each group together, and keeps their order within it.
 inline void sort_into_groups(FormFields fields) {
+  for (std::size_t at = 0; at < fields.size(); ++at) fields[at].position = at;
   const auto comes_first = [](const FormField& one, const FormField& other) {
-    return std::tie(one.rank, one.key) < std::tie(other.rank, other.key);
+    return std::tie(one.rank, one.key, one.position) <
+           std::tie(other.rank, other.key, other.position);
   };
-  if (!std::is_sorted(fields.begin(), fields.end(), comes_first))
-    boost::sort::spinsort(fields.begin(), fields.end(), comes_first);
+  if (!std::ranges::is_sorted(fields, comes_first)) std::ranges::sort(fields, comes_first);
 }
 
 /// Removes and returns the first group of sorted fields.
