@@ -43,7 +43,11 @@ std::string f() { return openapi_components<std::vector<Tag>>(); }
 auto patch = validates::patch_of<Tag, &TagInput::name>;
 #endif
 
-#if MISTAKE == __LINE__  // described is no alternative
+#if MISTAKE == __LINE__  // patch_of needs the members that a patch may give
+auto patch = validates::patch_of<Tag>;
+#endif
+
+#if MISTAKE == __LINE__  // is::described cannot be inside any_of or none_of; put it beside them
 VALIDATES(Tag, field<&Tag::name>(is::any_of(is::described<"A name.">, is::email)))
 #endif
 

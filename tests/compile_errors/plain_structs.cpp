@@ -6,6 +6,7 @@
 
 #include <string>
 #include <vector>
+#include <utility>
 
 struct Base { int id; };
 struct Derived : Base { int more; };
@@ -18,19 +19,19 @@ struct Holder { int id; std::vector<Derived> items; };
 #define TEN(p) int p##0, p##1, p##2, p##3, p##4, p##5, p##6, p##7, p##8, p##9;
 struct Wide { int id; TEN(a) TEN(b) TEN(c) TEN(d) TEN(e) TEN(f) TEN(g) TEN(h) TEN(i) TEN(j) };
 
-#if MISTAKE == __LINE__  // a class with a base, a constructor or a private member needs BOOST_HANA_ADAPT_STRUCT to list its members, or a validates::Codec
+#if MISTAKE == __LINE__  // this type has no form in JSON; specialise validates::Codec for it, or list the members of a class of your own in BOOST_HANA_ADAPT_STRUCT
 bool f() { return validates::parse_json<Holder>("{}").ok(); }
 #endif
 
-#if MISTAKE == __LINE__  // a class with a base, a constructor or a private member needs
+#if MISTAKE == __LINE__  // this type has no form in JSON
 std::string f() { return validates::json_schema<Built>(); }
 #endif
 
-#if MISTAKE == __LINE__  // a struct with a C array needs BOOST_HANA_ADAPT_STRUCT, and even then cannot be read; make the member a std::array
+#if MISTAKE == __LINE__  // a struct with a C array cannot be read or stored; make the member a std::array
 std::string f() { return validates::to_json(Coded{}); }
 #endif
 
-#if MISTAKE == __LINE__  // a class with a base, a constructor or a private member needs
+#if MISTAKE == __LINE__  // this type has no form in JSON
 VALIDATES(Holder, primary_key<&Holder::id>, is::stored_as_json<&Holder::items>) void f(validates::Store& s) { validates::Repository<Holder>{s, "t"}; }
 #endif
 
@@ -72,6 +73,24 @@ struct Outer { int id; Base inner; }; VALIDATES(Outer, primary_key<&Outer::id>) 
 
 #if MISTAKE == __LINE__  // this member holds models whose rules would not run
 VALIDATES(Base, field<&Base::id>(greater_than<0>)) struct Middle { Base base; }; struct Outer { Middle middle; }; bool f() { return validates::parse_json<Outer>("{}").ok(); }
+#endif
+
+#if MISTAKE == __LINE__  // this type has no form in JSON; specialise validates::Codec for it, or
+struct Span { std::pair<int, int> ends; }; std::string f() { return validates::to_json(Span{}); }
+#endif
+
+#define ITEMS std::vector<int> items; auto begin() const { return items.begin(); } auto end() const { return items.end(); }
+
+#if MISTAKE == __LINE__  // this struct has begin() and end(), so JSON would hold its items and not its members
+struct Bag { int owner; ITEMS }; std::string f() { return validates::to_json(Bag{}); }
+#endif
+
+#if MISTAKE == __LINE__  // this struct has begin() and end()
+struct Bag { ITEMS }; VALIDATES(Bag, is::json_write_only<&Bag::items>) std::string f() { return validates::to_json(Bag{}); }
+#endif
+
+#if MISTAKE == __LINE__  // this struct has begin() and end()
+struct Bag { ITEMS }; VALIDATES(Bag, field<&Bag::items>(presence)) std::string f() { return validates::to_json(Bag{}); }
 #endif
 
 struct Login { std::string digest; };

@@ -10,6 +10,20 @@ foreach(name IN ITEMS schema openapi)
     PRIVATE validates::json validates::pattern validates_warnings)
 endforeach()
 
+# The linker keeps the first copy of a template, so the two files are linked in both orders.
+foreach(name IN ITEMS with without)
+  add_library(json_${name}_rules OBJECT unseen_rules/${name}_rules.cpp)
+  target_link_libraries(json_${name}_rules PRIVATE validates::json validates_warnings)
+endforeach()
+add_executable(json_rules_first
+  $<TARGET_OBJECTS:json_with_rules> $<TARGET_OBJECTS:json_without_rules>)
+add_executable(json_rules_last
+  $<TARGET_OBJECTS:json_without_rules> $<TARGET_OBJECTS:json_with_rules>)
+foreach(order IN ITEMS first last)
+  target_link_libraries(json_rules_${order} PRIVATE validates::json validates_warnings)
+  add_test(NAME json/rules_${order} COMMAND json_rules_${order})
+endforeach()
+
 foreach(file IN ITEMS package.json agree.js openapi.js client.ts)
   configure_file(${file} . COPYONLY)
 endforeach()

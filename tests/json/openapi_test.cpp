@@ -6,10 +6,12 @@
 
 #include <catch2/catch.hpp>
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace openapi_test {
@@ -98,6 +100,48 @@ TEST_CASE("OpenAPI: a built-in step keeps a member's rules, and a custom step hi
   CHECK(schemas["UserPatch"]["properties"]["name"]["maxLength"] == 20);
   CHECK(schemas["ArticleInput"]["properties"]["title"]["maxLength"] == 5);
   CHECK(schemas["ArticleInput"]["properties"]["slug"] == json{{"type", "string"}});
+}
+
+TEST_CASE("OpenAPI: the comment names a member whose rules judge its normalised value") {
+  const json schemas = schemas_of<User>();
+  for (const char* name : {"UserInput", "UserPatch"})
+    CHECK_THAT(schemas[name]["$comment"].get<std::string>(), Contains("normalized on User.name"));
+}
+
+struct Job {
+  int id = 0;
+  std::function<void()> hook{};
+};
+VALIDATES(Job, transient<&Job::hook>, is::json_read_only<&Job::hook>)
+
+TEST_CASE("OpenAPI: a member that is transient and read-only may have any type") {
+  const json schemas = schemas_of<Job>();
+  CHECK(keys_of(schemas["JobInput"]["properties"]) == "id ");
+  CHECK_THAT(schemas.dump(), !Contains("hook"));
+}
+
+struct Card {
+  int digits = 0;
+};
+VALIDATES(Card, is::json_tag<"type", "card">)
+
+struct Cash {
+  int change = 0;
+};
+VALIDATES(Cash, is::json_tag<"type", "cash">)
+
+struct Payment {
+  std::vector<std::variant<Card, Cash>> ways{};
+  std::optional<Cash> tip{};
+};
+
+TEST_CASE("OpenAPI: an input requires its tag unless the parser can do without it") {
+  const json schemas = schemas_of<Payment>();
+  CHECK(schemas["CardInput"]["required"] == json{"type", "digits"});
+  CHECK_FALSE(schemas["CardPatch"].contains("required"));
+  CHECK(schemas["CashInput"]["required"] == json::array({"change"}));
+  CHECK(validates::parse_json<Payment>(R"({"ways": [], "tip": {"change": 1}})").ok());
+  CHECK(schemas_of<Payment, Card>()["CardInput"]["required"] == json::array({"digits"}));
 }
 
 TEST_CASE("OpenAPI: a response states rules only on request") {

@@ -11,6 +11,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -250,9 +251,80 @@ struct Route {
 };
 VALIDATES(Route, is::immutable<&Route::start>)
 
-TEST_CASE("a rule compares a plain struct by its operator== if it has one") {
+TEST_CASE("validate_change compares a plain struct by its operator== if it has one") {
   CHECK(validates::validate_change(Route{{1, "a"}}, Route{{1, "b"}}).ok());
   CHECK_FALSE(validates::validate_change(Route{{1, "a"}}, Route{{2, "a"}}).ok());
+}
+
+struct Delivery {
+  int id = 0;
+  Place from{};
+  Place to{};
+  Place seen_at{};
+  std::string reason{};
+};
+VALIDATES(Delivery, primary_key<&Delivery::id>, is::stored_as_json<&Delivery::from, &Delivery::to>,
+          transient<&Delivery::seen_at>, is::immutable<&Delivery::from>,
+          when(is::changed<&Delivery::to, &Delivery::seen_at>, field<&Delivery::reason>(absence)))
+
+TEST_CASE("a patch and a write compare a plain struct by its members, whatever its operator==") {
+  const Delivery given{.id = 1, .reason = "old"};
+  const auto patch = [&](const char* body) {
+    return summary(
+        validates::patch_json<&Delivery::from, &Delivery::to, &Delivery::seen_at>(given, body)
+            .report());
+  };
+  CHECK(patch(R"({"from": {"label": "b"}})") == "from:read_only");
+  CHECK(patch(R"({"to": {"label": "b"}})") == "reason:present");
+  CHECK(patch(R"({"from": {"label": ""}, "seen_at": {"label": "b"}})").empty());
+
+  support::Database database{"memory"};
+  const Repository<Delivery> deliveries{database.store(), "deliveries"};
+  deliveries.create_table();
+  REQUIRE(summary(deliveries.insert({.id = 1})) == "applied");
+  const auto relabel = [](Delivery& delivery) {
+    delivery.from.label = delivery.to.label = delivery.reason = "b";
+  };
+  CHECK(summary(deliveries.modify(1, relabel).report()) == "reason:present from:read_only");
+}
+
+struct Numbers {
+  std::vector<int> items{};
+  [[nodiscard]] auto begin() const { return items.begin(); }
+  [[nodiscard]] auto end() const { return items.end(); }
+};
+
+struct FewNumbers {
+  using value_type = int;
+  std::array<int, 4> items{};
+  std::ptrdiff_t count = 0;
+  [[nodiscard]] auto begin() const { return items.begin(); }
+  [[nodiscard]] auto end() const { return items.begin() + count; }
+};
+
+TEST_CASE("an aggregate that is only a container is an array") {
+  CHECK(to_json(Numbers{{1, 2}}) == "[1,2]");
+  CHECK(to_json(FewNumbers{{1, 2, 3}, 2}) == "[1,2]");
+}
+
+struct Job {
+  int id = 0;
+  std::function<void()> hook{};
+  std::shared_ptr<Digest> digest{};
+};
+VALIDATES(Job, transient<&Job::hook, &Job::digest>, is::json_read_only<&Job::hook, &Job::digest>)
+
+TEST_CASE("a member that is transient and read-only needs no form in JSON") {
+  const auto job = parse_json<Job>(R"({"id": 1, "hook": [2]})");
+  CHECK(to_json(job.value()) == R"({"id":1})");
+  CHECK(summary(validates::patch_json<&Job::id>(Job{}, R"({"hook": 1})").report()) ==
+        "hook:not_allowed");
+  CHECK(nlohmann::json::parse(validates::json_schema<Job>())["properties"]["hook"]["readOnly"] ==
+        true);
+}
+
+TEST_CASE("a member's name may have a dollar sign") {
+  CHECK(validates::detail::last_identifier("Constant = &Model::a$b") == "a$b");
 }
 
 struct Wide {

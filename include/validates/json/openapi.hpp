@@ -19,7 +19,7 @@ struct PatchedMembers {
 
 /// Says that the model's patches go to `patch_json<Allowed...>`.
 template <class Model, auto... Allowed>
-  requires(sizeof...(Allowed) > 0 && detail::ReviewMembers<Model, Allowed...>::value)
+  requires(detail::ReviewMembers<Model, Allowed...>::value)
 inline constexpr PatchedMembers patch_of{detail::json_type_of<Model>,
                                          detail::member_names<Allowed...>};
 
@@ -49,8 +49,8 @@ template <class... Models>
 [[nodiscard]] std::string openapi_components(const OpenApiOptions& options = {}) {
   static_assert(((detail::shape_of<Models>() == detail::Shape::object) && ...),
                 "validates: openapi_components needs structs; for a list, name its item");
-  return detail::components_text(detail::component_models(detail::ComponentStructs<Models...>{}),
-                                 options);
+  return detail::components_text(
+      detail::component_models<Models...>(detail::ComponentStructs<Models...>{}), options);
 }
 
 }  // namespace validates

@@ -76,11 +76,11 @@ constexpr bool declares_for_member(const Description& model, std::string_view na
   });
 }
 
-template <class Model>
+template <PlainEquality, class Model>
 void check_unchanged(const Rule& /*other*/, const Model& /*before*/, const Model& /*after*/,
                      Report& /*report*/) {}
 
-template <auto... Members, class Model>
+template <PlainEquality Plain, auto... Members, class Model>
 void check_unchanged(const Immutable<Members...>& /*declared*/, const Model& before,
                      const Model& after, Report& report) {
   const auto check = [&](bool is_same, std::string_view member) {
@@ -89,15 +89,15 @@ void check_unchanged(const Immutable<Members...>& /*declared*/, const Model& bef
         !report.added(path_name(shallow_description_of<Model>, member), immutable_changed.code))
       add_precondition_error(report, immutable_changed, shallow_description_of<Model>, member);
   };
-  (check(same_value(before.*Members, after.*Members), name_of<Members>), ...);
+  (check(same_named_member<Members, Plain>(before, after), name_of<Members>), ...);
 }
 
 /// Reports each `is::immutable` member that has changed.
-template <class Model>
+template <PlainEquality Plain = PlainEquality::by_members, class Model>
 void check_immutable_members(const Model& before, const Model& after, Report& report) {
   if constexpr (declares_for_member(shallow_description_of<Model>, "immutable")) {
     for_each_top_level_rule<RulesFor<Model>>(
-        [&](auto declared) { check_unchanged(declared, before, after, report); });
+        [&](auto declared) { check_unchanged<Plain>(declared, before, after, report); });
   }
 }
 
@@ -113,10 +113,11 @@ void check_starting_states(const Model& record, Report& report) {
 
 /// Reports an illegal transition for each state member whose change no edge allows. The member
 /// named `moved` is checked even if its value has not changed.
-template <class Model, class Inputs>
+template <PlainEquality Plain = PlainEquality::by_members, class Model, class Inputs>
 void check_transitions(const Model& before, const Model& after, const Inputs& inputs,
                        Report& report, std::string_view moved = {}) {
-  const Scope<Report, Contexts<"update">, Model, Inputs, ChangedModelPlace<FlatModelPlace, Model>>
+  const Scope<Report, Contexts<"update">, Model, Inputs,
+              ChangedModelPlace<FlatModelPlace, Model, Plain>>
       scope{&report, &after, &inputs, {{}, &before, &after}};
   for_each_state_machine<Model>([&]<class Machine>(Machine) {
     constexpr auto state = Machine::member;
@@ -159,10 +160,11 @@ void check_version(const LockVersion<Member>& /*declared*/, const Model& before,
 template <class Model, class Inputs = detail::NoInputs>
 Report validate_change(const Model& before, const Model& after, const Inputs& inputs = {}) {
   using Rules = detail::RulesFor<Model>;
+  constexpr auto plain = detail::PlainEquality::by_operator_or_members;
   Report report;
-  detail::run_on_change<Rules, detail::Contexts<"update">>(&before, after, report, inputs);
-  detail::check_immutable_members(before, after, report);
-  detail::check_transitions(before, after, inputs, report);
+  detail::run_on_change<Rules, detail::Contexts<"update">, plain>(&before, after, report, inputs);
+  detail::check_immutable_members<plain>(before, after, report);
+  detail::check_transitions<plain>(before, after, inputs, report);
   detail::for_each_top_level_rule<Rules>(
       [&](auto declared) { detail::check_version(declared, before, after, report); });
   return report;

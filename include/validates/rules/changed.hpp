@@ -10,8 +10,10 @@ namespace validates {
 namespace detail {
 
 /// The place of a top-level model that replaces an earlier state of itself.
-template <class Place, class Model>
+template <class Place, class Model, PlainEquality Plain = PlainEquality::by_members>
 struct ChangedModelPlace : Place {
+  static constexpr PlainEquality equality = Plain;
+
   /// This is null if there is no earlier state.
   const Model* before;
   const Model* after;
@@ -37,9 +39,9 @@ struct Changed : ComparesStates {
       const auto change = scope.place.change();
       using Model = std::remove_cvref_t<decltype(*change.after)>;
       if constexpr ((std::is_base_of_v<OwnerOf<Members>, Model> && ...)) {
-        return change.before == nullptr || (!same_value(read_member<Members>(*change.before),
-                                                        read_member<Members>(*change.after)) ||
-                                            ...);
+        constexpr PlainEquality plain = decltype(change)::equality;
+        return change.before == nullptr ||
+               !(same_named_member<Members, plain>(*change.before, *change.after) && ...);
       } else {
         static_assert(dependent_false<Model>,
                       "validates: changed needs a member of the model itself, not of a part of it");
@@ -60,13 +62,14 @@ template <class Rules>
 concept UsesChanged = uses_changed(model_description<Rules, false>);
 
 /// Does what `run_model` does, and lets `is::changed` compare with `before`, which may be null.
-template <class Rules, class Active, class Model, class Sink, class Inputs>
+template <class Rules, class Active, PlainEquality Plain = PlainEquality::by_members, class Model,
+          class Sink, class Inputs>
 [[gnu::always_inline]] constexpr void run_on_change(const Model* before, const Model& after,
                                                     Sink& sink, const Inputs& inputs) {
   if constexpr (!UsesChanged<Rules>) {
     run_model<Rules, Active>(after, sink, inputs);
   } else {
-    using Place = ChangedModelPlace<NestedModelPlace, Model>;
+    using Place = ChangedModelPlace<NestedModelPlace, Model, Plain>;
     Visited visited;
     const Ancestor root{.object = &after, .type = &type_key<Model>, .visited = &visited};
     Rules::check(after, Scope<Sink, Active, Model, Inputs, Place>{

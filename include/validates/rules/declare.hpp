@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/core/validator.hpp>
+#include <validates/detail/core/rules_sighting.hpp>
 #include <validates/detail/rules/review/cross_row_flaws.hpp>
 #include <validates/detail/rules/review/flaws.hpp>
 #include <validates/detail/rules/review/member_flaws.hpp>
@@ -51,8 +52,9 @@ using WithImplied = decltype(with_implied(List{}, List{}));
 
 /// Checks a model's rules and returns their `Declaration`. The return type is `auto` so that the
 /// compiler instantiates the function, and reports mistakes, where the rules are declared.
-template <class Model, class... Rules>
+template <class Model, FixedString RuleSet, class... Rules>
 constexpr auto declare(TypeList<Rules...> /*rules*/) {
+  if constexpr (RuleSet.view().empty()) record_sighting<Model, true>();
   if constexpr ((decltype(review_declared<Rules, Model>())::value && ...)) {
     constexpr const Description& outline =
         model_description<Declaration<Model, false, Rules...>, false>;
@@ -89,7 +91,7 @@ constexpr auto declare(TypeList<Rules...> /*rules*/) {
         return ::validates::detail::Builder<::validates::detail::TypeList>{}(__VA_ARGS__);      \
       }                                                                                         \
     };                                                                                          \
-    return ::validates::detail::declare<Model>(                                                 \
+    return ::validates::detail::declare<Model, name>(                                           \
         ::validates::detail::WithImplied<decltype(ValidatesRules::list())>{});                  \
   }
 

@@ -41,8 +41,9 @@ struct Alternatives : Combination<Rules...> {
   template <class Value, class Model>
   static constexpr auto review() {
     if constexpr ((std::is_base_of_v<Annotation, Rules> || ...)) {
-      static_assert(dependent_false<Value>,
-                    "validates: described is no alternative; put it beside any_of or none_of");
+      static_assert(
+          dependent_false<Value>,
+          "validates: is::described cannot be inside any_of or none_of; put it beside them");
       return std::false_type{};
     } else {
       return ReviewAll<Value, Model, Rules...>{};

@@ -100,12 +100,13 @@ constexpr auto report_obstacle() {
                   "a std::tuple_size; list them in BOOST_HANA_ADAPT_STRUCT");
   } else if constexpr (obstacle == Obstacle::base_or_array && !HasLeadingBase<T, AnyBase<T>>) {
     static_assert(dependent_false<T>,
-                  "validates: a struct with a C array needs BOOST_HANA_ADAPT_STRUCT, and even then "
-                  "cannot be read; make the member a std::array");
+                  "validates: a struct with a C array cannot be read or stored; make the member a "
+                  "std::array");
   } else {
-    static_assert(dependent_false<T>,
-                  "validates: a class with a base, a constructor or a private member needs "
-                  "BOOST_HANA_ADAPT_STRUCT to list its members, or a validates::Codec");
+    static_assert(
+        dependent_false<T>,
+        "validates: this type has no form in JSON; specialise validates::Codec for it, or "
+        "list the members of a class of your own in BOOST_HANA_ADAPT_STRUCT");
   }
 }
 

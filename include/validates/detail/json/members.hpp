@@ -1,6 +1,7 @@
 #pragma once
 
 #include <validates/detail/core/json_names.hpp>
+#include <validates/detail/core/rules_sighting.hpp>
 #include <validates/detail/core/struct_members.hpp>
 #include <validates/detail/json/shapes.hpp>
 #include <validates/rules/change.hpp>
@@ -31,6 +32,8 @@ struct JsonMember {
 
   /// Returns true if a response leaves the member out.
   [[nodiscard]] constexpr bool is_unseen() const { return is_write_only || is_transient; }
+  /// Returns true if no body, response or column has the member, so its type needs no form in JSON.
+  [[nodiscard]] constexpr bool is_internal() const { return is_transient && is_read_only; }
 };
 
 template <class T, class Name>
@@ -129,8 +132,23 @@ constexpr bool declares_rules_too_late() {
          requires { validates_declaration(DeclarationOf<T, "">{}); };
 }
 
+/// Throws `std::logic_error` for a struct that some file reads or writes without seeing its rules.
+[[noreturn]] void refuse_unseen_rules(std::string_view model);
+
+/// Throws unless all files agree on whether a plain struct has rules. Both kinds of file ask, since
+/// the linker may mix the code of one with the constants of the other.
 template <class T>
-constexpr void check_json_names() {
+void require_rules_in_sight() {
+  if constexpr (PlainStruct<T>) {
+    record_sighting<T, Declares<T>>();
+    if (was_sighted<T, false> && was_sighted<T, true>) refuse_unseen_rules(type_name<T>);
+  }
+}
+
+/// Fails to compile, or throws, if `json_members<T>` cannot be relied on.
+template <class T>
+void check_json_names() {
+  require_rules_in_sight<T>();
   constexpr bool is_declared_in_time = !declares_rules_too_late<T>();
   static_assert(is_declared_in_time,
                 "validates: this struct was used before its VALIDATES; declare its rules directly "

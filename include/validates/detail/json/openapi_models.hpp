@@ -17,6 +17,8 @@ struct ComponentModel {
   JsonTypeRef type = nullptr;
   /// False if `parse_json` and `patch_json` would not compile for the struct.
   bool is_readable = false;
+  /// True if the program asked for the struct, and false if it is only inside another.
+  bool is_named = false;
 };
 
 /// Selects the members that a client sends or sees.
@@ -53,7 +55,7 @@ constexpr bool skips_no_rules(TypeList<Steps...> /*steps*/) {
   return !(skips_rules(TypeList<Steps>{}) || ...);
 }
 
-template <class... Structs>
+template <class... Models, class... Structs>
 constexpr auto component_models(TypeList<Structs...> /*structs*/) {
   constexpr std::array<std::string_view, sizeof...(Structs)> names{schema_name_of<Structs>...};
   constexpr std::size_t unfit = first_unfit_name(names);
@@ -62,10 +64,16 @@ constexpr auto component_models(TypeList<Structs...> /*structs*/) {
     report_component_name<at != unfit, FixedString<names[at].size() + 1>{names[at]}>();
   review_listed_members_of(TypeList<Structs...>{});
   return std::array<ComponentModel, sizeof...(Structs)>{ComponentModel{
-      json_type_of<Structs>, skips_no_rules(Reachable<NestedWalk<ParsedMembers>, Structs>{})}...};
+      json_type_of<Structs>, skips_no_rules(Reachable<NestedWalk<ParsedMembers>, Structs>{}),
+      OneOfTypes<Structs, Models...>}...};
 }
 
 template <auto... Members>
-inline constexpr std::array<std::string_view, sizeof...(Members)> member_names{name_of<Members>...};
+inline constexpr auto member_names = [] {
+  static_assert(sizeof...(Members) > 0,
+                "validates: patch_of needs the members that a patch may give, as in "
+                "patch_of<M, &M::a>");
+  return std::array<std::string_view, sizeof...(Members)>{name_of<Members>...};
+}();
 
 }  // namespace validates::detail

@@ -62,6 +62,12 @@ inline constexpr std::string_view schema_name_of =
 template <class T>
 const JsonType& json_type_of();
 
+/// Stands for the type of an internal member, for which a body may give anything.
+inline const JsonType& ignored_json_type() {
+  static const JsonType type{.shape = Shape::free_form};
+  return type;
+}
+
 template <class T>
 void add_json_properties(JsonType& type) {
   check_json_names<T>();
@@ -71,10 +77,15 @@ void add_json_properties(JsonType& type) {
   for_each_member<T>([&]<class Name>(Name /*name*/, [[maybe_unused]] auto get) {
     using Member = std::remove_cvref_t<decltype(get(std::declval<T&>()))>;
     constexpr const JsonMember& member = json_member<T, Name>;
-    JsonProperty property{&json_member<T, Name>, json_type_of<Member>, defaults_to_null<Member>()};
-    if constexpr ((member.is_optional || member.is_version) && std::is_default_constructible_v<T>) {
-      const T defaults{};
-      property.has_blank_default = is_blank(get(defaults));
+    JsonProperty property{&json_member<T, Name>, ignored_json_type};
+    if constexpr (!member.is_internal()) {
+      property.type = json_type_of<Member>;
+      property.defaults_to_null = defaults_to_null<Member>();
+      if constexpr ((member.is_optional || member.is_version) &&
+                    std::is_default_constructible_v<T>) {
+        const T defaults{};
+        property.has_blank_default = is_blank(get(defaults));
+      }
     }
     type.properties.push_back(property);
   });

@@ -44,6 +44,38 @@ enum class Shape {
   array
 };
 
+/// Holds for a container that says that it is one, or that can be filled like one.
+template <class T>
+concept ActsAsSequence = requires { typename T::value_type; } || requires(T& items) {
+  items.clear();
+  requires(
+      requires { items.emplace_back(); } ||
+      requires { items.push_back(std::declval<ItemOf<T>>()); } ||
+      requires { items.insert(std::declval<ItemOf<T>>()); });
+};
+
+constexpr bool names_data_member(const Description& model) {
+  return any_rule(model, [](const Description& rule) {
+    return std::ranges::any_of(rule.params, [](const Param& param) {
+      return param.value.kind == Scalar::Kind::member && param.value.integer == 0;
+    });
+  });
+}
+
+/// Returns whether a type with `begin()` and `end()` is a model, of which the items are only a
+/// part.
+template <class T>
+constexpr bool is_more_than_its_items() {
+  if constexpr (!std::is_aggregate_v<T> || ActsAsSequence<T> || Map<T>) {
+    return false;
+  } else {
+    // Empty braces take a whole C array, and parentheses a member that has no default.
+    return requires { T{{}, {}}; } ||
+           InitializationBy<T, 2>::template fits_parentheses<NoBase<T>>() ||
+           names_data_member(outline_if_any<T>());
+  }
+}
+
 template <class T>
 constexpr Shape shape_of() {
   if constexpr (HasCodec<T>) {
@@ -81,6 +113,11 @@ constexpr Shape shape_of() {
   } else if constexpr (Variant<T>) {
     return Shape::variant;
   } else if constexpr (Container<T>) {
+    constexpr bool is_only_items = !is_more_than_its_items<T>();
+    static_assert(is_only_items,
+                  "validates: this struct has begin() and end(), so JSON would hold its items and "
+                  "not its members; list those in BOOST_HANA_ADAPT_STRUCT, or give it a value_type "
+                  "if it is only a container");
     return Map<T> ? Shape::map : Shape::array;
   } else {
     if constexpr (UnadaptedClass<T>) report_obstacle<T>();

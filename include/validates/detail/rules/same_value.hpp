@@ -12,15 +12,17 @@
 
 #include <concepts>
 #include <stdexcept>
+#include <string_view>
 #include <type_traits>
 
 namespace validates::detail {
 
 /// How a struct is compared if no macro lists its members.
 enum class PlainEquality {
-  /// A rule takes the struct's `operator==` if it has one, and otherwise its members.
-  for_rules,
-  /// A write must see each change that would be stored, whatever `operator==` ignores.
+  /// This takes the struct's `operator==` if it has one. It serves where no member is stored or
+  /// read.
+  by_operator_or_members,
+  /// A write or a patch must see each change that would be stored, whatever `operator==` ignores.
   by_members,
   /// Inside a transient member, which may hold pointers that form a cycle, no struct is entered.
   by_operator
@@ -30,7 +32,8 @@ enum class PlainEquality {
 /// takes NaN for itself, and judges a type with a `Codec` or a Hana struct by what would be stored.
 /// A type that cannot be compared does not compile, or without `Required` counts as different.
 template <bool Required = true,
-          PlainEquality Plain = Required ? PlainEquality::for_rules : PlainEquality::by_members,
+          PlainEquality Plain = Required ? PlainEquality::by_operator_or_members
+                                         : PlainEquality::by_members,
           class T>
 constexpr bool same_value(const T& one, const T& other);
 
@@ -38,6 +41,22 @@ constexpr bool same_value(const T& one, const T& other);
 template <class T>
 constexpr bool same_stored_value(const T& one, const T& other) {
   return same_value<true, PlainEquality::by_members>(one, other);
+}
+
+template <auto Member>
+struct NameOfMember {
+  using Owner = OwnerOf<Member>;
+  static constexpr std::string_view value = name_of<Member>;
+};
+
+/// Compares a member that a rule names. The result of a getter and a transient member are not
+/// stored, so their `operator==` always counts.
+template <auto Member, PlainEquality Plain, class Model>
+constexpr bool same_named_member(const Model& one, const Model& other) {
+  constexpr bool is_stored = std::is_member_object_pointer_v<decltype(Member)> &&
+                             !IsTransient<Model, NameOfMember<Member>>;
+  return same_value<true, is_stored ? Plain : PlainEquality::by_operator_or_members>(
+      read_member<Member>(one), read_member<Member>(other));
 }
 
 /// Compares the member that `for_each_member` visits with these arguments.
@@ -59,9 +78,10 @@ concept HasEquality = requires(const T& value) { value == value; };
 
 template <class T, PlainEquality Plain>
 concept ComparedByMembers =
-    boost::hana::Struct<T>::value || ((Plain == PlainEquality::by_members ||
-                                       (Plain == PlainEquality::for_rules && !HasEquality<T>)) &&
-                                      PlainStruct<T>);
+    boost::hana::Struct<T>::value ||
+    ((Plain == PlainEquality::by_members ||
+      (Plain == PlainEquality::by_operator_or_members && !HasEquality<T>)) &&
+     PlainStruct<T>);
 
 template <bool Required, PlainEquality Plain, class T>
 constexpr bool same_items(const T& one, const T& other) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -59,11 +60,36 @@ void check_context(std::span<const ComponentModel> models, const std::string& co
   }
 }
 
+struct StructUses {
+  std::set<const JsonType*> alone;
+  std::set<const JsonType*> as_alternative;
+
+  /// Notes the structs that a value of this type holds, without entering them.
+  void add(const JsonType& type, bool is_alternative = false) {
+    if (type.shape == Shape::object) (is_alternative ? as_alternative : alone).insert(&type);
+    for (const JsonTypeRef part : type.parts) add(part(), type.shape == Shape::variant);
+  }
+};
+
+/// The parser needs a struct's tag only where the tag chooses among alternatives.
+std::set<const JsonType*> always_tagged(std::span<const ComponentModel> models) {
+  StructUses uses;
+  for (const ComponentModel& model : models) {
+    if (model.is_named) uses.add(model.type());
+    for (const JsonProperty& property : model.type().properties) {
+      if (!property.member->is_read_only) uses.add(property.type());
+    }
+  }
+  for (const JsonType* type : uses.alone) uses.as_alternative.erase(type);
+  return std::move(uses.as_alternative);
+}
+
 SchemaSettings settings_for(std::span<const ComponentModel> models, const OpenApiOptions& options) {
   SchemaSettings settings{.dialect = SchemaDialect::openapi,
                           .contexts = options.contexts,
                           .unknown_members = options.json.unknown_members,
-                          .rules_in_responses = options.rules_in_responses};
+                          .rules_in_responses = options.rules_in_responses,
+                          .always_tagged = always_tagged(models)};
   for (const std::string& context : options.contexts) check_context(models, context);
   for (const PatchedMembers& patch : options.patches) {
     const JsonType& type = patch.model();

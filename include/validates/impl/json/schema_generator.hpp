@@ -6,6 +6,7 @@
 #include <validates/json/options.hpp>
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,6 +24,9 @@ struct SchemaSettings {
   bool rules_in_responses = false;
   /// These are the members that a whole patch may give, for each model that allows only some.
   std::map<const JsonType*, std::span<const std::string_view>> patched_members{};
+  /// These are the structs that a body gives only as a variant's alternative, and so with their
+  /// tag.
+  std::set<const JsonType*> always_tagged{};
 };
 
 /// Says which of a type's schemas is meant.

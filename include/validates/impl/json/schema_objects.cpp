@@ -58,7 +58,8 @@ Schema SchemaGenerator::object_schema(const JsonType& type, SchemaUse use) {
   if (const std::string tag{type.tag.name}; !tag.empty()) {
     schema["properties"][tag] = {{"const", type.tag.value}};
     if (is_openapi()) schema["properties"][tag]["type"] = "string";
-    if (is_response) schema["required"].push_back(tag);
+    if (is_response || (!merges(use.form) && settings_.always_tagged.contains(&type)))
+      schema["required"].push_back(tag);
   }
   for (const JsonProperty& property : type.properties) {
     const JsonMember& member = *property.member;
@@ -70,6 +71,10 @@ Schema SchemaGenerator::object_schema(const JsonType& type, SchemaUse use) {
         translator.record_unexpressed(*rule, where);
       member_rules.clear();
     }
+    // The keywords judge the text as it is given, and the service judges it once it is clean.
+    if (!is_response && declares_for_member(*type.model, "normalized", member.declared.member) &&
+        !translator.active_rules(member_rules).empty())
+      unexpressed_.push_back({where, "normalized"});
     Schema value = property_schema(property, use, member_rules, where);
     add_descriptions(value, *type.model, member.declared.member);
     schema["properties"][std::string{member.json_name}] = std::move(value);

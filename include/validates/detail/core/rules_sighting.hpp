@@ -1,0 +1,22 @@
+#pragma once
+
+// A file that does not see a struct's `VALIDATES` takes the struct to have no rules, and the linker
+// may then give that file's code to the whole program. No compiler can notice this, so each file
+// records before `main` what it saw.
+namespace validates::detail {
+
+/// True if some file of the program has seen the rules of `T`, or for `!HasRules` has used `T`
+/// without them.
+template <class T, bool HasRules>
+inline bool was_sighted = false;
+
+template <class T, bool HasRules>
+inline const bool sighting = (was_sighted<T, HasRules> = true);
+
+/// Sets `was_sighted` before `main` if this function is instantiated. It need not be called.
+template <class T, bool HasRules>
+constexpr auto record_sighting() {
+  static_cast<void>(&sighting<T, HasRules>);
+}
+
+}  // namespace validates::detail
