@@ -10,8 +10,15 @@ namespace validates::detail {
 template <class T, bool HasRules>
 inline bool was_sighted = false;
 
+#ifdef __clang__
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wglobal-constructors"
+#endif
 template <class T, bool HasRules>
 inline const bool sighting = (was_sighted<T, HasRules> = true);
+#ifdef __clang__
+#pragma clang diagnostic pop
+#endif
 
 /// Sets `was_sighted` before `main` if this function is instantiated. It need not be called.
 template <class T, bool HasRules>
