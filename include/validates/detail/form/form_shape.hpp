@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <tuple>
 #include <type_traits>
@@ -43,6 +44,11 @@ template <class... Types>
 inline constexpr std::array<FormPart, sizeof...(Types)> form_parts{
     &form_shape<std::remove_cv_t<Types>>...};
 
+/// The reader ignores an internal member, whose own type may have no shape.
+template <class T, class Member>
+using TypeInForm = std::conditional_t<json_member<T, typename Member::Name>.is_internal(),
+                                      std::string, typename Member::Type>;
+
 template <class T>
 constexpr FormShape describe_for_form() {
   constexpr Shape shape = shape_of<T>();
@@ -56,7 +62,7 @@ constexpr FormShape describe_for_form() {
     return {shape, form_parts<ContentOf<T>>};
   } else if constexpr (shape == Shape::object) {
     return []<class... Members>(TypeList<Members...>) {
-      return FormShape{Shape::object, form_parts<typename Members::Type...>, json_members<T>,
+      return FormShape{Shape::object, form_parts<TypeInForm<T, Members>...>, json_members<T>,
                        json_tag_of<T>};
     }(MembersOf<T>{});
   } else if constexpr (shape == Shape::variant) {

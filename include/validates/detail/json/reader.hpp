@@ -238,14 +238,15 @@ class JsonReader : public ReadingErrors {
       given.exists =
           given.value.kind() != JsonKind::null && (!member.is_unseen() || mode != ReadMode::echo);
     }
-    if (given.exists && (is_patch(mode) ? patch_assigns(given.value, at)
-                                        : is_readable(member, given.value, mode))) {
-      const bool amends_default =
-          member.is_optional && has_origin(given.value, JsonOrigin::implied);
-      read(given.value, get(object), amends_default ? ReadMode::merge : mode, at);
-    } else {
-      handle_unassigned_member<T, Name>(given, object, get, mode, at);
+    if constexpr (!member.is_internal()) {
+      if (given.exists && (is_patch(mode) ? patch_assigns(given.value, at)
+                                          : is_readable(member, given.value, mode))) {
+        const bool amends_default =
+            member.is_optional && has_origin(given.value, JsonOrigin::implied);
+        return read(given.value, get(object), amends_default ? ReadMode::merge : mode, at);
+      }
     }
+    handle_unassigned_member<T, Name>(given, object, get, mode, at);
   }
 
   static bool is_readable(const JsonMember& member, const auto& value, ReadMode mode) {
@@ -280,13 +281,13 @@ class JsonReader : public ReadingErrors {
         handle_read_only<T, Name>(given.value, get(object), mode, at);
     } else if (given.exists && !may_patch(at)) {
       add_error(json_not_allowed, at);
-    } else if constexpr (member.is_optional) {
+    } else if constexpr (member.is_optional && !member.is_read_only) {
       // Null empties an optional, whatever its default.
       if (given.exists && accepts_null<std::remove_cvref_t<decltype(get(object))>>())
         return remove(get(object), at);
       T defaults{};
       get(object) = std::move(get(defaults));
-    } else {
+    } else if constexpr (!member.is_read_only) {
       remove(get(object), at);
     }
   }

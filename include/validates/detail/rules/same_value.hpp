@@ -110,6 +110,15 @@ bool same_column(const T& one, const T& other) {
   });
 }
 
+template <bool Required, PlainEquality Plain, Nullable T>
+constexpr bool same_pointee(const T& one, const T& other) {
+  if (!one || !other) return !one && !other;
+  if constexpr (Plain == PlainEquality::by_operator && std::is_pointer_v<T>) {
+    if (one == other) return true;
+  }
+  return same_value<Required, Plain>(content_of(one), content_of(other));
+}
+
 template <bool Required, PlainEquality Plain, class T>
 constexpr bool same_value(const T& one, const T& other) {
   if constexpr (HasCodec<T> && std::is_class_v<T>) {
@@ -121,11 +130,7 @@ constexpr bool same_value(const T& one, const T& other) {
     });
     return all;
   } else if constexpr (Nullable<T>) {
-    if (!one || !other) return !one && !other;
-    if constexpr (Plain == PlainEquality::by_operator && std::is_pointer_v<T>) {
-      if (one == other) return true;
-    }
-    return same_value<Required, Plain>(content_of(one), content_of(other));
+    return same_pointee<Required, Plain>(one, other);
   } else if constexpr (Text<T>) {
     return as_text(one) == as_text(other);
   } else if constexpr (std::floating_point<T>) {
