@@ -67,8 +67,9 @@ inline FieldSummary add_checkbox(NodeList& out, std::string_view text) {
 
 inline FieldSummary add_typed_number(NodeList& out, Shape kind, std::string_view text) {
   std::int64_t whole = 0;
+  const char* const end = text.data() + text.size();
   if (const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), whole);
-      stop == text.data() + text.size() && error == std::errc{}) {
+      stop == end && error == std::errc{}) {
     out.add(JsonKind::integer).integer = whole;
     return value_entered;
   }
