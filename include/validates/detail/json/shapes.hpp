@@ -66,7 +66,7 @@ constexpr bool names_data_member(const Description& model) {
 /// part.
 template <class T>
 constexpr bool is_more_than_its_items() {
-  if constexpr (!std::is_aggregate_v<T> || ActsAsSequence<T> || Map<T>) {
+  if constexpr (std::is_array_v<T> || !std::is_aggregate_v<T> || ActsAsSequence<T> || Map<T>) {
     return false;
   } else {
     // Empty braces take a whole C array, and parentheses a member that has no default.
