@@ -82,10 +82,9 @@ Schema SchemaGenerator::object_schema(const JsonType& type, SchemaUse use) {
       schema["required"].push_back(member.json_name);
   }
   restrict_names(schema, type, use.form);
-  for (const Description* rule : rules) {
-    if (can_refuse_body(*rule, use.form))
-      translator.record_unexpressed(*rule, std::string{type.name});
-  }
+  std::erase_if(rules, [&](const Description* rule) { return !can_refuse_body(*rule, use.form); });
+  for (const Description* rule : rules)
+    translator.record_unexpressed(*rule, std::string{type.name});
   return schema;
 }
 
