@@ -14,7 +14,9 @@ conda_environment() {
       "'quick' and 'libcxx', need only Debian's packages." >&2
     return 1
   fi
-  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}"
+  # micromamba refuses the folder that a failed attempt leaves, and --quiet would hide its errors.
+  rm -rf "$prefix"
+  micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}" >/dev/null
   touch "$prefix/complete"
 }
 
@@ -51,20 +53,39 @@ link_headers() {
     "${3:-/usr/include}"/{concepts,fmt,meta,nlohmann,range,std,utf8proc.h,xxhash.h} "$headers"
 }
 
+# Usage: with_debian_archive deb|deb-src SUITE COMMAND...
+# Runs the command with an apt that sees only this part of the mirror that the machine uses. It has
+# lists of its own, so the machine's apt is left as it is.
+with_debian_archive() {
+  local lists=$work/apt/$1-$2 mirror
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+  mkdir -p "$lists/partial"
+  echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $2 main" >"$lists.list"
+  printf '%s "%s";\n' Dir::Etc::SourceList "$lists.list" Dir::Etc::SourceParts - \
+    Dir::State::Lists "$lists" Dir::State::status /dev/null Dir::Cache "$lists.cache" >"$lists.conf"
+  APT_CONFIG=$lists.conf apt-get --quiet update
+  APT_CONFIG=$lists.conf "${@:3}"
+}
+
+# Usage: build_utf8proc FOLDER C_COMPILER
+# Builds libutf8proc.a from Debian 12's source, which suits the header that `link_headers` gives.
+build_utf8proc() (
+  if [[ -e $1/libutf8proc.a ]]; then return; fi
+  mkdir -p "$1"
+  cd "$1"
+  with_debian_archive deb-src bookworm apt-get --quiet source --download-only utf8proc
+  tar --extract --strip-components=1 --file utf8proc_*.orig.tar.*
+  "$2" -O2 -DUTF8PROC_STATIC -c utf8proc.c -o utf8proc.o
+  "$("$2" -print-prog-name=ar)" rcs libutf8proc.a utf8proc.o
+)
+
 # Usage: unpack_debian_13_pgbouncer SCRIPT
-# Writes a script that runs Debian 13's PgBouncer with its own libraries. They come from the mirror
-# that this machine uses, through lists of their own, so nothing is installed.
+# Writes a script that runs Debian 13's PgBouncer with its own libraries, and installs nothing.
 unpack_debian_13_pgbouncer() {
-  local root=$work/pgbouncer lists=$work/debian-13-lists mirror
+  local root=$work/pgbouncer
   if [[ ! -d $root ]]; then
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
-    mkdir -p "$lists/partial"
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$lists.list"
-    printf '%s "%s";\n' Dir::Etc::SourceList "$lists.list" Dir::Etc::SourceParts - \
-      Dir::State::Lists "$lists" Dir::State::status /dev/null Dir::Cache "$lists.cache" >"$lists.conf"
-    APT_CONFIG=$lists.conf apt-get --quiet update
-    APT_CONFIG=$lists.conf unpack_packages "$root" pgbouncer libc6 libcares2 libevent-2.1-7t64 \
-      libssl3t64 libsystemd0 libpam0g zlib1g libzstd1 libcap2 libaudit1 libcap-ng0
+    with_debian_archive deb trixie unpack_packages "$root" pgbouncer libc6 libcares2 \
+      libevent-2.1-7t64 libssl3t64 libsystemd0 libpam0g zlib1g libzstd1 libcap2 libaudit1 libcap-ng0
   fi
   local libraries=$root/usr/lib/x86_64-linux-gnu
   printf '#!/bin/sh\nexec %q --library-path %q %q "$@"\n' \
