@@ -57,7 +57,7 @@ void check_serves_the_user(std::string url, bool accept_data_loss) {
   CHECK(leases.acquire({"name", "bob", 2, 1h}));
 }
 
-TEST_CASE("the manual's settings and rights are enough for a stock Redis", "[redis][long]") {
+TEST_CASE("the manual's settings and rights are enough for a stock Redis", "[store][redis]") {
   const RedisServer server;
   const std::string program = "redis-cli ";
   run_words(server, line_of_manual(program + "CONFIG SET").substr(program.size()));
@@ -65,11 +65,14 @@ TEST_CASE("the manual's settings and rights are enough for a stock Redis", "[red
   check_serves_the_user(server.url(), false);
 }
 
-TEMPLATE_TEST_CASE("the manual's rights are enough for Redis with replicas", "[.][clusters]",
-                   support::SentinelSet, support::RedisCluster) {
-  const TestType cluster{1};
+void check_serves_the_user(const auto& cluster) {
   for (const auto& server : cluster.servers) add_user(*server, line_of_manual("+wait"));
   check_serves_the_user(cluster.url(), true);
+}
+
+TEST_CASE("the manual's rights are enough for Redis with replicas", "[.][clusters]") {
+  SECTION("Sentinel") { check_serves_the_user(support::SentinelSet{1}); }
+  SECTION("Cluster") { check_serves_the_user(support::RedisCluster{1}); }
 }
 
 }  // namespace redis_manual_test
