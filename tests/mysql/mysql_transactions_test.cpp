@@ -9,7 +9,9 @@
 #include <fmt/format.h>
 #include <catch2/catch.hpp>
 
+#include <array>
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <future>
@@ -25,6 +27,7 @@ using support::Account;
 using support::Add;
 using support::summary;
 using validates::MySqlStore;
+using validates::Store;
 using Accounts = validates::Repository<Account>;
 
 struct Borrowed : Site {
@@ -99,26 +102,57 @@ TEST_CASE_METHOD(Borrowed, "a caller's old MySQL snapshot loses and doubles no w
   }
 }
 
+TEST_CASE_METHOD(Borrowed, "MariaDB's snapshot isolation says that it has ended a transaction",
+                 "[mysql]") {
+  if (sql("SHOW VARIABLES LIKE 'innodb_snapshot_isolation'").empty()) return;  // MySQL has none.
+  REQUIRE(theirs.insert({1, 10}).applied());
+  sql("SET innodb_snapshot_isolation = 1; BEGIN; INSERT INTO accounts VALUES (2, 0); SELECT * FROM "
+      "accounts");
+  REQUIRE(theirs.modify(1, Add{-10}).applied());
+  CHECK_THAT(support::fault(Cause::busy, [&] { static_cast<void>(ours.modify(1, Add{1})); }),
+             Contains("rolled back your whole transaction"));
+  sql("COMMIT");
+  CHECK(sql("SELECT sum(balance), count(*) FROM accounts") == "0|1|");
+}
+
+/// Returns whether the commit has applied. As a caller would, it begins again if MariaDB's snapshot
+/// isolation ends the transaction, which is the default from 11.6.
+bool applies(Store& store, const Commit& commit, const std::function<void()>& begin_again) {
+  for (;; begin_again()) {
+    try {
+      return !store.commit(commit);
+    } catch (const validates::StoreError& error) {
+      if (!Contains("Record has changed since last read").match(error.what())) throw;
+    }
+  }
+}
+
 /// Lets two callers race for 40 rounds, each in a transaction at this level. Returns how many
 /// commits have applied.
 int race_of_callers(const Site& site, const std::string& level,
                     const std::function<Commit(int racer, int round)>& commit_for) {
+  const std::array connections{site.connect(), site.connect()};
+  std::array stores{MySqlStore{connections[0].get()}, MySqlStore{connections[1].get()}};
   const support::Barrier start{2};
-  const auto race = [&](int racer) {
-    const support::RawMySql sql = site.connect();
-    MySqlStore store{sql.get()};
-    int wins = 0;
-    for (int round = 0; round < 40; ++round) {
-      const Commit commit = commit_for(racer, round);
+  const auto race = [&](std::size_t racer, int round) {
+    const support::RawMySql& sql = connections.at(racer);
+    const auto begin = [&] {
       sql(fmt::format("SET TRANSACTION ISOLATION LEVEL {}; BEGIN", level));
-      start.wait();
-      wins += store.commit(commit) ? 0 : 1;
-      sql("COMMIT");
-    }
-    return wins;
+    };
+    const Commit commit = commit_for(static_cast<int>(racer), round);
+    begin();
+    start.wait();
+    const bool has_won = applies(stores.at(racer), commit, begin);
+    sql("COMMIT");
+    return has_won ? 1 : 0;
   };
-  auto first = std::async(std::launch::async, race, 0);
-  return race(1) + first.get();
+  int wins = 0;
+  // Each round has its own thread, so that a racer which throws leaves nobody waiting for it.
+  for (int round = 0; round < 40; ++round) {
+    auto first = std::async(std::launch::async, race, 0U, round);
+    wins += race(1, round) + first.get();
+  }
+  return wins;
 }
 
 TEST_CASE("callers' MySQL transactions take turns at any level", "[mysql][threads]") {
